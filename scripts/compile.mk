@@ -1,0 +1,79 @@
+# How C is compiled. A flavour is one compiler with its flags and libraries, and builds into
+# build/FLAVOUR. It is described by these variables, and $(eval $(call flavour,NAME)) adds its rules:
+#
+#   NAME_CFLAGS   compiler flags, which the linker gets too
+#   NAME_CC, NAME_AR, NAME_OS, NAME_INCLUDES, NAME_LIBS   the host's, unless set
+#   NAME_DEPS     what must exist before anything is compiled
+#   NAME_EXE      the suffix of a program's name
+
+HOST_OS := $(if $(filter Darwin,$(shell uname -s)),macos,linux)
+
+OS_SOURCES_linux := provider/base/os_posix.c provider/base/os_linux.c
+OS_SOURCES_macos := provider/base/os_posix.c provider/base/os_macos.c
+OS_SOURCES_windows := provider/base/os_windows.c
+PORTABLE_SOURCES := $(filter-out provider/main.c provider/base/os_%.c, \
+	$(wildcard provider/*.c provider/*/*.c provider/*/*/*.c schema/*.c))
+
+GENERATED := build/generated
+PROTO_SOURCES := $(patsubst proto/%.proto,$(GENERATED)/%.pb-c.c,$(wildcard proto/*.proto))
+PROTO_HEADERS := $(PROTO_SOURCES:.c=.h)
+
+WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes \
+	-Wold-style-definition -Wwrite-strings -Wvla -Wundef -Wpointer-arith -Wimplicit-fallthrough \
+	-Wno-missing-field-initializers
+LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPROVIDER_VERSION='"$(VERSION)"' \
+	-Iprovider -I. -isystem $(GENERATED)
+
+HOST_INCLUDES :=
+HOST_LIBS := -lgrpc -lgpr -lprotobuf-c -lmsgpackc -lcurl -lcjson_utils -lcjson -lcares \
+	-lssl -lcrypto -lm
+
+$(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto
+	@mkdir -p $(@D)
+	protoc-c --proto_path=proto --c_out=$(@D) $<
+
+# $(call link,FLAVOUR) links the objects and archives among a rule's prerequisites.
+link = $($1_CC) $($1_CFLAGS) -pthread $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
+	$(EXTRA_LIBS) $($1_LIBS)
+announce = @mkdir -p $(@D) && echo "  $1 $@"
+QUIET := $(if $(V),,@)
+
+define flavour
+$1_CC ?= $$(CC)
+$1_AR ?= $$(AR)
+$1_OS ?= $$(HOST_OS)
+$1_INCLUDES ?= $$(HOST_INCLUDES)
+$1_LIBS ?= $$(HOST_LIBS)
+$1_OBJECTS := $$(patsubst %.c,build/$1/obj/%.o, \
+	$$(PORTABLE_SOURCES) $$(wildcard $$(OS_SOURCES_$$($1_OS))) $$(PROTO_SOURCES))
+
+build/$1/obj/$$(GENERATED)/%.o: WARNINGS :=
+build/$1/obj/%.o: %.c Makefile $$($1_DEPS) | $$(PROTO_HEADERS)
+	$$(call announce,CC)
+	$$(QUIET)$$($1_CC) $$(LANGUAGE) $$($1_INCLUDES) $$(WARNINGS) $$($1_CFLAGS) -pthread $$(CFLAGS) \
+		-MD -MP -c -o $$@ $$<
+
+build/$1/libprovider.a: $$($1_OBJECTS)
+	$$(call announce,AR)
+	$$(QUIET)rm -f $$@ && $$($1_AR) qcs $$@ $$(filter %.o,$$^)
+
+build/$1/$$(PROGRAM)$$($1_EXE): build/$1/obj/provider/main.o build/$1/libprovider.a
+	$$(call announce,LD)
+	$$(QUIET)$$(call link,$1)
+
+# Any other C file with a main(): build/FLAVOUR/bin/PATH is made from PATH.c.
+build/$1/bin/%: build/$1/obj/%.o build/$1/libprovider.a
+	$$(call announce,LD)
+	$$(QUIET)$$(call link,$1)
+
+-include $$(shell find build/$1/obj -name '*.d' 2>/dev/null)
+endef
+
+dev_CFLAGS := -O1 -g
+asan_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
+tsan_CFLAGS := -O1 -g -fsanitize=thread
+bench_CFLAGS := -O2 -g
+fuzz_CC := clang
+fuzz_CFLAGS := $(asan_CFLAGS) -fsanitize=fuzzer-no-link
+fuzz_LIBS := -fsanitize=fuzzer $(HOST_LIBS)
+$(foreach name,dev asan tsan bench fuzz,$(eval $(call flavour,$(name))))
