@@ -24,9 +24,14 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmiss
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPROVIDER_VERSION='"$(VERSION)"' \
 	-Iprovider -I. -isystem $(GENERATED)
 
-HOST_INCLUDES :=
-HOST_LIBS := -lgrpc -lgpr -lprotobuf-c -lmsgpackc -lcurl -lcjson_utils -lcjson -lcares \
-	-lssl -lcrypto -lm
+# Debian's cJSON lacks cJSON_Utils, so it is built from the source package.
+HOST_DEPS := build/deps/host/ready
+HOST_INCLUDES := -isystem build/deps/host/include
+HOST_LIBS := -Lbuild/deps/host/lib -lgrpc -lgpr -lprotobuf-c -lmsgpackc -lcurl \
+	-lcjson_utils -lcjson -lcares -lssl -lcrypto -lm
+
+build/deps/%/ready:
+	scripts/libraries.sh $*
 
 $(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto
 	@mkdir -p $(@D)
@@ -43,12 +48,13 @@ $1_CC ?= $$(CC)
 $1_AR ?= $$(AR)
 $1_OS ?= $$(HOST_OS)
 $1_INCLUDES ?= $$(HOST_INCLUDES)
+$1_DEPS ?= $$(HOST_DEPS)
 $1_LIBS ?= $$(HOST_LIBS)
 $1_OBJECTS := $$(patsubst %.c,build/$1/obj/%.o, \
 	$$(PORTABLE_SOURCES) $$(wildcard $$(OS_SOURCES_$$($1_OS))) $$(PROTO_SOURCES))
 
 build/$1/obj/$$(GENERATED)/%.o: WARNINGS :=
-build/$1/obj/%.o: %.c Makefile $$($1_DEPS) | $$(PROTO_HEADERS)
+build/$1/obj/%.o: %.c Makefile | $$($1_DEPS) $$(PROTO_HEADERS)
 	$$(call announce,CC)
 	$$(QUIET)$$($1_CC) $$(LANGUAGE) $$($1_INCLUDES) $$(WARNINGS) $$($1_CFLAGS) -pthread $$(CFLAGS) \
 		-MD -MP -c -o $$@ $$<
