@@ -2,9 +2,13 @@
 
 VERSION := 0.1.0
 PROGRAM := terraform-provider-propagation
+SOURCE := terraform.local/local/propagation
 TOOLS := build/tools/bin
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
+endif
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -15,5 +19,9 @@ all: build/dev/$(PROGRAM)
 clean:
 	rm -rf $(filter-out build/tools build/deps,$(wildcard build/*))
 
-include scripts/compile.mk
-include $(filter-out scripts/compile.mk,$(sort $(wildcard scripts/*.mk)))
+build/setup/%: scripts/setup.sh
+	@scripts/setup.sh $*
+	@mkdir -p $(@D) && touch $@
+
+FIRST := scripts/compile.mk scripts/release.mk
+include $(FIRST) $(filter-out $(FIRST),$(sort $(wildcard scripts/*.mk)))

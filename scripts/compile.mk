@@ -7,6 +7,8 @@
 #   NAME_EXE      the suffix of a program's name
 
 HOST_OS := $(if $(filter Darwin,$(shell uname -s)),macos,linux)
+HOST_ARCH := $(if $(filter x86_64,$(shell uname -m)),amd64,arm64)
+HOST_PLATFORM := $(subst macos,darwin,$(HOST_OS))_$(HOST_ARCH)
 
 OS_SOURCES_linux := provider/base/os_posix.c provider/base/os_linux.c
 OS_SOURCES_macos := provider/base/os_posix.c provider/base/os_macos.c
@@ -24,16 +26,28 @@ WARNINGS := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wstrict-prototypes -Wmiss
 LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPROVIDER_VERSION='"$(VERSION)"' \
 	-Iprovider -I. -isystem $(GENERATED)
 
+HOST_LIBS := -lgrpc -lgpr -lprotobuf-c -lcurl -lcjson_utils -lcjson -lcares -lssl -lcrypto -lm
+ifeq ($(HOST_OS),macos)
+# The system's libcurl is not built on OpenSSL, so Homebrew's comes first.
+BREW := $(addprefix $(shell brew --prefix),/opt/curl /opt/openssl@3 /.)
+HOST_INCLUDES := $(BREW:%=-isystem %/include)
+HOST_LIBS := $(BREW:%=-L%/lib) $(HOST_LIBS) -lmsgpack-c
+else
 # Debian's cJSON lacks cJSON_Utils, so it is built from the source package.
+HOST_SETUP := build/setup/compile
 HOST_DEPS := build/deps/host/ready
 HOST_INCLUDES := -isystem build/deps/host/include
-HOST_LIBS := -Lbuild/deps/host/lib -lgrpc -lgpr -lprotobuf-c -lmsgpackc -lcurl \
-	-lcjson_utils -lcjson -lcares -lssl -lcrypto -lm
+HOST_LIBS := -Lbuild/deps/host/lib $(HOST_LIBS) -lmsgpackc
+endif
 
-build/deps/%/ready:
-	scripts/libraries.sh $*
+build/deps/%/ready: | $(HOST_SETUP)
+	@scripts/libraries.sh $*
 
-$(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto
+build/layers.ok: scripts/check-layers.sh $(shell find provider schema -name '*.[ch]')
+	@$^
+	@mkdir -p $(@D) && touch $@
+
+$(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto | $(HOST_SETUP)
 	@mkdir -p $(@D)
 	protoc-c --proto_path=proto --c_out=$(@D) $<
 
@@ -54,7 +68,7 @@ $1_OBJECTS := $$(patsubst %.c,build/$1/obj/%.o, \
 	$$(PORTABLE_SOURCES) $$(wildcard $$(OS_SOURCES_$$($1_OS))) $$(PROTO_SOURCES))
 
 build/$1/obj/$$(GENERATED)/%.o: WARNINGS :=
-build/$1/obj/%.o: %.c Makefile | $$($1_DEPS) $$(PROTO_HEADERS)
+build/$1/obj/%.o: %.c Makefile | build/layers.ok $$($1_DEPS) $$(PROTO_HEADERS)
 	$$(call announce,CC)
 	$$(QUIET)$$($1_CC) $$(LANGUAGE) $$($1_INCLUDES) $$(WARNINGS) $$($1_CFLAGS) -pthread $$(CFLAGS) \
 		-MD -MP -c -o $$@ $$<
@@ -78,8 +92,10 @@ endef
 dev_CFLAGS := -O1 -g
 asan_CFLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined -fno-sanitize-recover=all
 tsan_CFLAGS := -O1 -g -fsanitize=thread
+coverage_CFLAGS := -O0 -g --coverage -fprofile-update=atomic
 bench_CFLAGS := -O2 -g
+fuzz_DEPS := $(HOST_DEPS) build/setup/test
 fuzz_CC := clang
 fuzz_CFLAGS := $(asan_CFLAGS) -fsanitize=fuzzer-no-link
 fuzz_LIBS := -fsanitize=fuzzer $(HOST_LIBS)
-$(foreach name,dev asan tsan bench fuzz,$(eval $(call flavour,$(name))))
+$(foreach name,dev asan tsan coverage bench fuzz,$(eval $(call flavour,$(name))))

@@ -12,12 +12,14 @@ APT_OPTIONS=(
 )
 
 # apt_index TYPE: indexes the distribution's own repositories, as the system names them.
+# It holds a lock on the index until the calling subshell ends.
 # TYPE starts a line of sources.list: "deb-src" or "deb [arch=arm64]".
 apt_index() {
     mkdir -p "$APT"/{none,lists/partial,cache}
+    exec 9>"$APT/lock" && flock 9
     # shellcheck disable=SC2016 # apt expands these itself
     apt-get indextargets --format '$(REPO_URI) $(RELEASE) $(COMPONENT)' \
-        'Created-By: Packages' 'Origin: Debian' 'Component: main' |
+        'Created-By: Packages' "Origin: $(sed -n 's/^NAME="\([A-Za-z]*\).*/\1/p' /etc/os-release)" |
         sort -u | sed "s|^|$1 |" >"$APT/sources.list"
     if [ ! -s "$APT/sources.list" ]; then
         echo "apt knows no Debian repository. Run apt-get update, on Debian 12." >&2
@@ -26,19 +28,26 @@ apt_index() {
     apt-get "${APT_OPTIONS[@]}" --no-list-cleanup update
 }
 
-# fetch_sources NAME...: unpacks each source package, with Debian's patches, in $DEPS/src/NAME.
-fetch_sources() (
-    local name indexed=
-    mkdir -p "$DEPS/src"
-    exec 9>"$DEPS/apt.lock" && flock 9
-    for name; do
-        [ -d "$DEPS/src/$name" ] && continue
-        [ "$indexed" ] || apt_index deb-src
-        indexed=yes
-        rm -rf "$DEPS/download" && mkdir "$DEPS/download" && cd "$DEPS/download" || exit
-        apt-get "${APT_OPTIONS[@]}" source --download-only --only-source "$name"
-        dpkg-source --no-check --no-copy --extract ./*.dsc tree >/dev/null
-        mv tree "$DEPS/src/$name"
+# fetch_source NAME: unpacks a source package, with Debian's patches, in $DEPS/src/NAME.
+fetch_source() (
+    [ -d "$DEPS/src/$1" ] && exit
+    apt_index deb-src
+    [ -d "$DEPS/src/$1" ] && exit # another build fetched it while this one waited
+    rm -rf "$APT/download" && mkdir -p "$APT/download" "$DEPS/src"
+    cd "$APT/download" || exit
+    apt-get "${APT_OPTIONS[@]}" source --download-only --only-source "$1"
+    dpkg-source --no-check --no-copy --extract ./*.dsc tree >/dev/null
+    mv tree "$DEPS/src/$1"
+)
+
+# fetch_binaries ARCHITECTURE DIRECTORY NAME...: unpacks binary packages in DIRECTORY.
+fetch_binaries() (
+    APT_OPTIONS+=(-o "APT::Architecture=$1" -o "APT::Architectures=$1" -o Dir::State::status=/dev/null)
+    apt_index "deb [arch=$1]"
+    mkdir -p "$2"
+    cd "$2" || exit
+    apt-get "${APT_OPTIONS[@]}" download "${@:3}"
+    for package in ./*.deb; do
+        dpkg-deb --extract "$package" .
     done
-    rm -rf "$DEPS/download"
 )

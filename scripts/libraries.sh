@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Builds the static libraries that Debian does not ship, from Debian's source packages.
+# Gathers a platform's static libraries and their licences, building from Debian's source packages
+# those that Debian does not ship.
 # Usage: scripts/libraries.sh PLATFORM. They are installed in build/deps/PLATFORM, each one once.
 set -euo pipefail
 # shellcheck source=scripts/debian.sh
@@ -8,11 +9,9 @@ set -euo pipefail
 PLATFORM=$1
 PREFIX=$DEPS/$PLATFORM
 SCRIPTS=$PWD/scripts
-JOBS=${JOBS:-$(nproc)}
+JOBS=${JOBS:-$(getconf _NPROCESSORS_ONLN)}
 CROSS=
-CMAKE_TARGET=()
-FLAGS="-O2 -fPIE -ffunction-sections -fdata-sections -fstack-protector-strong -D_FORTIFY_SOURCE=2"
-FLAGS+=" -ffile-prefix-map=$DEPS/src/="
+FLAGS="-O2 -fstack-protector-strong -D_FORTIFY_SOURCE=2 -ffile-prefix-map=$DEPS/src/="
 
 # with_cmake OPTION...: builds and installs $SOURCE, from the current directory.
 with_cmake() {
@@ -35,32 +34,31 @@ archive() {
 build_cjson() {
     archive cjson "$SOURCE/cJSON.c"
     archive cjson_utils "$SOURCE/cJSON_Utils.c"
-    install -Dm644 -t "$PREFIX/include/cjson" "$SOURCE"/cJSON{,_Utils}.h
+    cp "$SOURCE"/cJSON{,_Utils}.h "$PREFIX/include/cjson"
 }
 
-# HTTP only. c-ares resolves names, because a static glibc would load the system's NSS modules.
 build_curl() {
     with_cmake -DHTTP_ONLY=ON -DBUILD_CURL_EXE=OFF -DENABLE_MANUAL=OFF -DPICKY_COMPILER=OFF \
         -DCURL_USE_OPENSSL=ON -DOPENSSL_USE_STATIC_LIBS=ON -DCURL_ZLIB=ON \
         -DCURL_CA_BUNDLE=none -DCURL_CA_PATH=none -DCURL_USE_LIBPSL=OFF -DCURL_USE_LIBSSH2=OFF \
         -DUSE_LIBIDN2=OFF -DCURL_DISABLE_ALTSVC=ON -DCURL_DISABLE_HSTS=ON -DCURL_DISABLE_DOH=ON \
-        -DCURL_DISABLE_NETRC=ON -DCURL_DISABLE_NTLM=ON "${CURL_RESOLVER[@]}"
+        -DCURL_DISABLE_NETRC=ON -DCURL_DISABLE_NTLM=ON "$CURL_RESOLVER"
 }
 
 build_openssl() {
-    "$SOURCE/Configure" mingw64 --cross-compile-prefix="$CROSS" --prefix="$PREFIX" --libdir=lib \
-        no-shared no-module no-dso no-engine no-tests no-autoload-config
+    "$SOURCE/Configure" "$OPENSSL_TARGET" --cross-compile-prefix="$CROSS" --prefix="$PREFIX" \
+        --libdir=lib no-shared no-module no-dso no-engine no-tests no-autoload-config
     make -j "$JOBS" install_dev
 }
 
 build_zlib() {
     archive z "$SOURCE"/{adler32,compress,crc32,deflate,inffast,inflate,inftrees,trees,zutil}.c
-    install -m644 -t "$PREFIX/include" "$SOURCE"/{zlib,zconf}.h
+    cp "$SOURCE"/{zlib,zconf}.h "$PREFIX/include"
 }
 
 build_protobuf-c() {
     archive protobuf-c "$SOURCE/protobuf-c/protobuf-c.c"
-    install -Dm644 -t "$PREFIX/include/protobuf-c" "$SOURCE/protobuf-c/protobuf-c.h"
+    cp "$SOURCE/protobuf-c/protobuf-c.h" "$PREFIX/include/protobuf-c"
 }
 
 build_msgpack-c() {
@@ -86,26 +84,63 @@ build_grpc() {
         -DgRPC_INSTALL=OFF -DgRPC_DOWNLOAD_ARCHIVES=OFF -DgRPC_PROTOBUF_PROVIDER=none \
         -DgRPC_{ABSL,CARES,RE2,SSL,ZLIB}_PROVIDER=package
     cp lib{grpc,gpr,upb,address_sorting}.a "$PREFIX/lib"
-    cp -r "$SOURCE/include/grpc" "$PREFIX/include"
+    cp -R "$SOURCE/include/grpc" "$PREFIX/include"
 }
 
-CURL_RESOLVER=(-DENABLE_ARES=ON)
+# Debian's own static libraries, gathered so that a native and a cross build look alike.
+build_packaged() {
+    local package
+    fetch_binaries "${PLATFORM#linux_}" root "${PACKAGED[@]}" libgrpc29 libabsl20220623 libre2-9 \
+        libc-ares2 libssl3 zlib1g libprotobuf-c1 libmsgpackc2
+    cp root/usr/lib/*/*.a "$PREFIX/lib"
+    cp -R root/usr/include/. "$PREFIX/include"
+    cp -R root/usr/include/*-linux-gnu/. "$PREFIX/include"
+    for package in "${PACKAGED[@]}"; do
+        cp "root/usr/share/doc/$package/copyright" "$PREFIX/notices/${package%-dev}"
+    done
+}
+
+PACKAGED=(libgrpc-dev libabsl-dev libre2-dev libc-ares-dev libssl-dev zlib1g-dev libprotobuf-c-dev
+    libmsgpack-dev)
+EVERYTHING=(zlib openssl c-ares abseil re2 cjson protobuf-c msgpack-c curl grpc)
+CMAKE_TARGET=(-DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_FIND_ROOT_PATH="$PREFIX"
+    -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}"=ONLY")
+# Only the resolvers of Windows and macOS follow the name policies that VPN clients set there.
+CURL_RESOLVER=-DENABLE_THREADED_RESOLVER=ON
+RUNTIMES=(gcc-12-base)
+
 case $PLATFORM in
+sources)
+    # For a Mac, which has no apt to fetch them with.
+    for library in "${EVERYTHING[@]}"; do fetch_source "$library"; done
+    cp -R /usr/share/common-licenses "$DEPS/src"
+    exit
+    ;;
 host)
     LIBRARIES=(cjson)
     ;;
-linux_amd64)
-    LIBRARIES=(cjson curl)
+linux_amd64 | linux_arm64)
+    LIBRARIES=(packaged cjson curl)
+    RUNTIMES+=(libc6)
+    CROSS=$(dpkg-architecture -A "${PLATFORM#linux_}" -q DEB_TARGET_GNU_TYPE)-
+    CMAKE_TARGET+=(-DCMAKE_SYSTEM_NAME=Linux)
+    FLAGS+=" -fPIE -ffunction-sections -fdata-sections"
+    # A static glibc would load the system's NSS modules.
+    CURL_RESOLVER=-DENABLE_ARES=ON
     ;;
 windows_amd64)
-    LIBRARIES=(zlib openssl c-ares abseil re2 cjson protobuf-c msgpack-c curl grpc)
+    LIBRARIES=("${EVERYTHING[@]}")
+    RUNTIMES+=(mingw-w64-common)
     CROSS=x86_64-w64-mingw32-
-    CMAKE_TARGET=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64
-        -DCMAKE_FIND_ROOT_PATH="$PREFIX" -DCMAKE_PREFIX_PATH="$PREFIX"
-        -DCMAKE_FIND_ROOT_PATH_MODE_{INCLUDE,LIBRARY,PACKAGE}=ONLY)
-    FLAGS="-O2 -fstack-protector-strong -D_WIN32_WINNT=0x0A00 -ffile-prefix-map=$DEPS/src/="
-    # Only Windows' own resolver follows the name policies that VPN clients set.
-    CURL_RESOLVER=(-DENABLE_THREADED_RESOLVER=ON)
+    OPENSSL_TARGET=mingw64
+    CMAKE_TARGET+=(-DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=AMD64)
+    FLAGS+=" -D_WIN32_WINNT=0x0A00"
+    ;;
+darwin_amd64 | darwin_arm64)
+    LIBRARIES=("${EVERYTHING[@]}")
+    OPENSSL_TARGET=darwin64-$(uname -m)-cc
+    export MACOSX_DEPLOYMENT_TARGET=12.0 CMAKE_POLICY_VERSION_MINIMUM=3.5
+    FLAGS+=" -Wno-missing-template-arg-list-after-template-kw"
     ;;
 *)
     echo "Unknown platform: $PLATFORM" >&2
@@ -113,18 +148,33 @@ windows_amd64)
     ;;
 esac
 
-mkdir -p "$PREFIX"/{include,lib,built}
-exec 8>"$PREFIX/lock" && flock 8
-fetch_sources "${LIBRARIES[@]}"
+mkdir -p "$PREFIX"/{include/cjson,include/protobuf-c,lib,built,notices}
 for library in "${LIBRARIES[@]}"; do
+    SOURCE=$DEPS/src/$library
+    if [ "$library" != packaged ]; then
+        fetch_source "$library"
+        cp "$SOURCE/debian/copyright" "$PREFIX/notices/$library"
+    fi
     [ -e "$PREFIX/built/$library" ] && continue
     echo "  BUILD $library for $PLATFORM"
-    SOURCE=$DEPS/src/$library
     work=$PREFIX/work/$library
     mkdir -p "$work"
     trap 'tail -n 40 "$work.log" >&2' EXIT
-    (cd "$work" || exit; "build_$library") >"$work.log" 2>&1
+    (
+        cd "$work"
+        "build_$library"
+    ) >"$work.log" 2>&1
     trap - EXIT
     touch "$PREFIX/built/$library"
 done
+
+# Debian's notices refer to the common licences by name, and GCC's runtime is linked in as well.
+if [[ $PLATFORM == darwin_* ]]; then
+    cp "$DEPS/src/common-licenses/Apache-2.0" "$PREFIX/notices"
+else
+    cp /usr/share/common-licenses/{Apache-2.0,GPL-3,LGPL-2.1} "$PREFIX/notices"
+    for runtime in "${RUNTIMES[@]}"; do
+        cp "/usr/share/doc/$runtime/copyright" "$PREFIX/notices/$runtime"
+    done
+fi
 touch "$PREFIX/ready"

@@ -14,7 +14,7 @@ TIDY_FILES = $(filter-out $(filter-out $(OS_SOURCES_$(HOST_OS)),$(wildcard provi
 .PHONY: lint lint-text format
 lint: lint-text $(TIDY_FILES:%=build/tidy/%.ok)
 
-lint-text:
+lint-text: | build/setup/test build/setup/tools
 	$(if $(C_FILES),@clang-format --dry-run --Werror $(C_FILES))
 	$(if $(PYTHON_FILES),@$(TOOLS)/ruff check --quiet $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),@$(TOOLS)/ruff format --quiet --diff $(PYTHON_FILES))
@@ -23,12 +23,12 @@ lint-text:
 	$(if $(WORKFLOW_FILES),@$(TOOLS)/actionlint $(WORKFLOW_FILES))
 
 # The object stands for the headers that the file includes.
-build/tidy/%.c.ok: %.c build/dev/obj/%.o .clang-tidy
+build/tidy/%.c.ok: %.c build/dev/obj/%.o .clang-tidy | build/setup/test
 	$(call announce,TIDY)
 	$(QUIET)clang-tidy --quiet $< -- $(LANGUAGE) $(HOST_INCLUDES) -fno-caret-diagnostics
 	@touch $@
 
-format:
+format: | build/setup/test build/setup/tools
 	$(if $(C_FILES),@clang-format -i $(C_FILES))
 	$(if $(PYTHON_FILES),@$(TOOLS)/ruff check --quiet --select I --fix $(PYTHON_FILES))
 	$(if $(PYTHON_FILES),@$(TOOLS)/ruff format --quiet $(PYTHON_FILES))
