@@ -67,7 +67,8 @@ build_msgpack-c() {
 }
 
 build_c-ares() {
-    with_cmake -DCARES_STATIC=ON -DCARES_SHARED=OFF -DCARES_BUILD_TOOLS=OFF
+    # Debian's patches use INADDRSZ, which only POSIX systems define.
+    FLAGS+=" -DINADDRSZ=4" with_cmake -DCARES_STATIC=ON -DCARES_SHARED=OFF -DCARES_BUILD_TOOLS=OFF
 }
 
 build_abseil() {

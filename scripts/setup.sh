@@ -50,7 +50,7 @@ tools_from_conda() {
     conda "$TOOLS" python=3.12 terraform=1.15.5 opentofu=1.11.5 \
         "${PROVIDERS[@]/#/terraform-provider-}" kubernetes-server=1.34.3 etcd=3.4.16 \
         ruff=0.16.9 mypy=1.20.0 pytest=9.1.1 pytest-xdist=3.8.0 cryptography=50.0.2 actionlint=1.7.12
-    conda "$TOOLS/old" terraform=1.11.4
+    conda "$TOOLS/old" terraform=1.9.8
     ln -sf ../old/bin/terraform "$TOOLS/bin/terraform-old"
 }
 
