@@ -27,11 +27,12 @@ LANGUAGE := -std=gnu11 -D_GNU_SOURCE -DPROVIDER_VERSION='"$(VERSION)"' \
 	-Iprovider -I. -isystem $(GENERATED)
 
 HOST_LIBS := -lgrpc -lgpr -lprotobuf-c -lcurl -lcjson_utils -lcjson -lcares -lssl -lcrypto -lm
+MACOS_FRAMEWORKS := -framework CoreFoundation -framework Security
 ifeq ($(HOST_OS),macos)
 # The system's libcurl is not built on OpenSSL, so Homebrew's comes first.
 BREW := $(addprefix $(shell brew --prefix),/opt/curl /opt/openssl@3 /.)
 HOST_INCLUDES := $(BREW:%=-isystem %/include)
-HOST_LIBS := $(BREW:%=-L%/lib) $(HOST_LIBS) -lmsgpack-c
+HOST_LIBS := $(BREW:%=-L%/lib) $(HOST_LIBS) -lmsgpack-c $(MACOS_FRAMEWORKS)
 else
 # Debian's cJSON lacks cJSON_Utils, so it is built from the source package.
 HOST_SETUP := build/setup/compile

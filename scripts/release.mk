@@ -26,14 +26,19 @@ windows_amd64_TRIPLET := x86_64-w64-mingw32
 windows_amd64_OS := windows
 windows_amd64_EXE := .exe
 windows_amd64_CFLAGS := $(HARDENING) -D_WIN32_WINNT=0x0A00 -DCURL_STATICLIB -DCARES_STATICLIB \
-	-DCJSON_HIDE_SYMBOLS
+	-DCJSON_HIDE_SYMBOLS -Wno-format # it would assume Microsoft's printf, not MinGW's
 windows_amd64_LIBS := -static -s -Wl,--gc-sections,--dynamicbase,--nxcompat,--high-entropy-va \
-	$(call grouped,windows_amd64) -lws2_32 -lcrypt32 -lbcrypt -liphlpapi -ldbghelp
+	$(call grouped,windows_amd64) -lws2_32 -lcrypt32 -lbcrypt -liphlpapi -ldbghelp -lntdll
+
+build/windows_amd64/$(PROGRAM).exe: build/windows_amd64/manifest.o
+build/windows_amd64/manifest.o: scripts/windows.manifest | build/setup/windows_amd64
+	@mkdir -p $(@D)
+	echo '1 24 "$<"' | $(windows_amd64_TRIPLET)-windres -o $@
 
 darwin_amd64_CFLAGS := $(HARDENING) -mmacosx-version-min=12.0
 darwin_arm64_CFLAGS := $(darwin_amd64_CFLAGS)
 $(foreach name,darwin_amd64 darwin_arm64,$(eval $(name)_LIBS := -Wl,-dead_strip,-x \
-	$(call static_libs,$(name)) -lc++ -lresolv -framework CoreFoundation -framework SystemConfiguration))
+	$(call static_libs,$(name)) -lc++ -lresolv $(MACOS_FRAMEWORKS) -framework SystemConfiguration))
 
 # $(call platform,NAME) is a flavour that takes every library from build/deps/NAME.
 define platform
