@@ -1,0 +1,117 @@
+"""The token endpoint, for the client credentials grant. Its observer is "login"."""
+
+import uuid
+from collections.abc import Callable
+
+from simulator.azure import Azure
+from simulator.directory import app_roles, credentials, find_by
+from simulator.messages import RefusalError, Request, Response
+from simulator.routing import Service
+from simulator.store import Document, View
+from simulator.switches import Switch
+
+OPAQUE_GRAPH_TOKENS = Switch("opaque_graph_tokens")
+EXPIRES_IN_AS_TEXT = Switch("expires_in_as_text")
+
+LOGIN = Service("login", lambda azure, host: host == azure.cloud.login)
+
+ERRORS = {
+    70011: (
+        400,
+        "invalid_scope",
+        "The provided value for the input parameter 'scope' is not valid.",
+    ),
+    70003: (400, "unsupported_grant_type", "The app requested an unsupported grant type."),
+    90002: (400, "invalid_request", "Tenant not found."),
+    500011: (400, "invalid_resource", "The resource principal was not found in the tenant."),
+    700016: (400, "unauthorized_client", "The application was not found in the directory."),
+    7000112: (400, "unauthorized_client", "The application is disabled."),
+    7000215: (401, "invalid_client", "Invalid client secret provided."),
+    7000218: (
+        401,
+        "invalid_client",
+        "The body must contain 'client_assertion' or 'client_secret'.",
+    ),
+    7000222: (401, "invalid_client", "The provided client secret keys are expired."),
+    7000229: (401, "invalid_client", "The client application is missing a service principal."),
+}
+
+
+def aadsts(code: int) -> RefusalError:
+    status, error, description = ERRORS[code]
+    body = {
+        "error": error,
+        "error_description": f"AADSTS{code}: {description}",
+        "error_codes": [code],
+        "trace_id": str(uuid.uuid4()),
+        "correlation_id": str(uuid.uuid4()),
+    }
+    return RefusalError(Response(status, body))
+
+
+def verify_secret(azure: Azure, view: View, client_id: str, value: str) -> None:
+    known = [it for it in credentials(view, client_id, "password") if it["_value"] == value]
+    if not known:
+        raise aadsts(7000215)
+    if known[0]["endDateTime"] < azure.timestamp():
+        raise aadsts(7000222)
+
+
+# The form field that carries a credential, and what verifies it.
+VERIFIERS: dict[str, Callable[[Azure, View, str, str], None]] = {"client_secret": verify_secret}
+
+
+def _resource_principal(azure: Azure, view: View, resource: str) -> str:
+    """The object ID whose app roles go into the token; empty for Azure's other services."""
+    if resource == f"https://{azure.cloud.graph}":
+        return azure.directory.graph.object_id
+    if resource.startswith("https://"):
+        return ""
+    principal = find_by(view, "servicePrincipals", "appId", resource.removeprefix("api://"))
+    if principal is None:
+        raise aadsts(500011)
+    return str(principal["id"])
+
+
+def issue_token(azure: Azure, view: View, principal: Document, resource: str) -> str:
+    resource_id = _resource_principal(azure, view, resource.rstrip("/"))
+    claims: Document = {"appid": principal["appId"], "idtyp": "app"}
+    if roles := app_roles(view, principal["id"], resource_id):
+        claims["roles"] = roles
+    opaque = resource_id == azure.directory.graph.object_id and azure.is_on(OPAQUE_GRAPH_TOKENS)
+    return azure.tokens.issue(resource, principal["id"], opaque=opaque, **claims)
+
+
+@LOGIN.route("POST", "/(?P<tenant>[^/]+)/oauth2/v2.0/token")
+def token(azure: Azure, request: Request) -> Response:
+    form = request.form
+    request.caller = client_id = form.get("client_id", "")
+    if azure.limits.charge("login", client_id):
+        return Response(429, "Too many requests", {"Retry-After": "60"})
+    if request.params["tenant"].lower() not in (azure.tenant_id, "sim.test"):
+        raise aadsts(90002)
+    if form.get("grant_type") != "client_credentials":
+        raise aadsts(70003)
+    if not form.get("scope", "").endswith("/.default"):
+        raise aadsts(70011)
+    field = next((name for name in VERIFIERS if form.get(name)), None)
+    if field is None:
+        raise aadsts(7000218)
+
+    view = azure.view(request, "login")
+    principal = find_by(view, "servicePrincipals", "appId", client_id)
+    if principal is None:
+        raise aadsts(7000229 if find_by(view, "applications", "appId", client_id) else 700016)
+    VERIFIERS[field](azure, view, client_id, form[field])
+    if not principal.get("accountEnabled", True):
+        raise aadsts(7000112)
+
+    lifetime = azure.tokens.lifetime
+    body = {
+        "token_type": "Bearer",
+        "expires_in": str(lifetime) if azure.is_on(EXPIRES_IN_AS_TEXT) else lifetime,
+        "access_token": issue_token(
+            azure, view, principal, form["scope"].removesuffix("/.default")
+        ),
+    }
+    return Response(200, body)
