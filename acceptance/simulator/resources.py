@@ -132,17 +132,17 @@ class Resources:
     def put_cluster(self, cluster_id: str, body: Document, lag: Lag, age: float = 0) -> Resource:
         name = cluster_id.rpartition("/")[2]
         defaults: Document = {
-            "nodeResourceGroup": f"MC_{cluster_id.split('/')[4]}_{name}",
             "servicePrincipalProfile": {"clientId": "msi"},
             "fqdn": f"{name}.aks.sim.test",
         }
         body = merged({"properties": defaults}, body)
         properties = body["properties"]
+        group = properties.get("nodeResourceGroup") or f"MC_{cluster_id.split('/')[4]}_{name}"
+        properties["nodeResourceGroup"] = group
         client_id = properties["servicePrincipalProfile"]["clientId"]
         properties["servicePrincipalProfile"] = {"clientId": client_id}
         if client_id == "msi":
             body.setdefault("identity", {"type": "SystemAssigned"})
-            group = properties["nodeResourceGroup"]
             if not properties.get("identityProfile"):
                 kubelet = self._node_identity(group, f"{name}-agentpool", lag, age)
                 properties["identityProfile"] = {"kubeletidentity": kubelet}
