@@ -1,0 +1,66 @@
+"""Ctrl-C, and the death of the CLI."""
+
+import signal
+import time
+
+import pytest
+
+from harness import dependant, wait_until
+from simulator import NEVER, FromFirstRequest, faults
+
+WAIT = "propagation_wait.w"
+
+
+@pytest.fixture
+def group(sim):
+    return sim.directory.add_group(lag=NEVER)
+
+
+@pytest.fixture
+def apply(sim, workspace, group):
+    """An apply with one wait that polls, one whose request hangs and one in a long hold."""
+    unanswered = sim.directory.add_group()
+    sim.fail(faults.stall, "graph", path=unanswered.object_id)
+    workspace.write(
+        f"""
+        resource "propagation_wait" "w" {{ ids = ["{group.id}"] }}
+        resource "propagation_wait" "hanging" {{ ids = ["{unanswered.id}"] }}
+        resource "propagation_wait" "holding" {{ defer_completion = "1h" }}
+        """
+        + dependant(WAIT)
+    )
+    process = workspace.start_apply()
+    process.wait_for_start("propagation_wait.holding")
+    wait_until(lambda: all(sim.requests(path=it.object_id) for it in (group, unanswered)))
+    return process
+
+
+def test_ctrl_c_ends_the_apply_and_the_next_one_waits_again(sim, workspace, group, apply):
+    pressed = time.time()
+    apply.interrupt()
+    result = apply.wait(expect=1)
+
+    # Timed by the CLI's own events, which leave out how long a busy machine takes to end it.
+    for name in ("w", "hanging", "holding"):
+        (ended,) = result.times("apply_errored", f"propagation_wait.{name}")
+        assert ended - pressed < 1
+    assert not result.ran()
+    assert workspace.state() == {}
+
+    sim.update(group.id, {}, FromFirstRequest([0, 2]))
+    result = workspace.apply("-target=terraform_data.dependant")
+    assert result.started() >= sim.arrival(group.id, "graph")
+
+
+def test_nothing_outlives_a_killed_cli(workspace, apply):
+    def sockets():
+        return [path for path in workspace.temporary.rglob("*") if path.is_socket()]
+
+    assert any("terraform-provider-propagation" in line for line in apply.members().values())
+    assert sockets()
+
+    apply.send_signal(signal.SIGKILL)
+    apply.wait(expect=-signal.SIGKILL)
+
+    wait_until(lambda: not apply.members(), timeout=10)
+    assert sockets() == []
