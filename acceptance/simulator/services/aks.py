@@ -4,7 +4,7 @@ from simulator.azure import Azure
 from simulator.directory import credentials, find_by
 from simulator.messages import Request, Response, refusal
 from simulator.resources import CLUSTER_TYPE
-from simulator.services.arm import ARM, GROUP, authorize, find, require_group
+from simulator.services.arm import ARM, GROUP, authorize, delete_resource, find, require_group
 from simulator.store import Document, public
 
 CLUSTER = f"(?P<id>{GROUP}/providers/{CLUSTER_TYPE}/[^/]+)"
@@ -39,6 +39,12 @@ def put_cluster(azure: Azure, request: Request) -> Response:
     existed = azure.get(cluster_id) is not None
     azure.resources.put_cluster(cluster_id, body, azure.lag)
     return Response(200 if existed else 201, public(azure.store.primary[cluster_id]))
+
+
+@ARM.route("DELETE", CLUSTER)
+def delete_cluster(azure: Azure, request: Request) -> Response:
+    delete_resource(azure, request)
+    return Response(204)  # AKS never answers a deletion with 200, and azurerm refuses it.
 
 
 @ARM.route("POST", f"{CLUSTER}/resetServicePrincipalProfile")
