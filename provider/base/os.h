@@ -29,8 +29,8 @@ int64_t os_monotonic_ms(void);
 void os_cond_init(pthread_cond_t *cond);
 void os_cond_wait_ms(pthread_cond_t *cond, pthread_mutex_t *mutex, int64_t duration_ms);
 
-/* Prepares a private place to listen on. Returns the path for a Unix socket, "" where a loopback
- * TCP port must serve, or NULL on failure. */
+/* Prepares a private place to listen on. Returns the path for a Unix socket, or "" where a loopback
+ * TCP port must serve. */
 const char *os_socket_path_create(void);
 void os_socket_path_remove(void);
 
