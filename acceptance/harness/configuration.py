@@ -1,0 +1,20 @@
+"""Many waits in one configuration, and which of them each error is about."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+from harness.process import Result
+from harness.workspace import hcl
+
+
+def wait_with(block: str, name: str, settings: str, arguments: Mapping[str, object]) -> str:
+    """A propagation_wait with one block. `settings` is HCL for the resource's own arguments."""
+    lines = "".join(f"{key} = {hcl(value)}\n" for key, value in arguments.items())
+    return f'resource "propagation_wait" "{name}" {{\n{settings}\n{block} {{\n{lines}}}\n}}\n'
+
+
+def errors_by_name(result: Result) -> dict[str, str]:
+    found: dict[str, str] = defaultdict(str)
+    for error in result.errors:
+        found[error["address"].rpartition(".")[2]] += f"{error['summary']} {error['detail']}\n"
+    return dict(found)
