@@ -1,64 +1,39 @@
 """The token endpoint, for the client credentials grant. Its observer is "login"."""
 
-import uuid
 from collections.abc import Callable
 
+from simulator.aadsts import aadsts
+from simulator.assertions import verify_assertion
 from simulator.azure import Azure
 from simulator.directory import app_roles, credentials, find_by
-from simulator.messages import RefusalError, Request, Response
+from simulator.messages import Request, Response
 from simulator.routing import Service
 from simulator.store import Document, View
 from simulator.switches import Switch
 
 OPAQUE_GRAPH_TOKENS = Switch("opaque_graph_tokens")
 EXPIRES_IN_AS_TEXT = Switch("expires_in_as_text")
+# A replica that knows only expired secrets calls an unknown one expired too.
+EXPIRY_HIDES_UNKNOWN_SECRET = Switch("expiry_hides_unknown_secret")
 
 LOGIN = Service("login", lambda azure, host: host == azure.cloud.login)
 
-ERRORS = {
-    70011: (
-        400,
-        "invalid_scope",
-        "The provided value for the input parameter 'scope' is not valid.",
-    ),
-    70003: (400, "unsupported_grant_type", "The app requested an unsupported grant type."),
-    90002: (400, "invalid_request", "Tenant not found."),
-    500011: (400, "invalid_resource", "The resource principal was not found in the tenant."),
-    700016: (400, "unauthorized_client", "The application was not found in the directory."),
-    7000112: (400, "unauthorized_client", "The application is disabled."),
-    7000215: (401, "invalid_client", "Invalid client secret provided."),
-    7000218: (
-        401,
-        "invalid_client",
-        "The body must contain 'client_assertion' or 'client_secret'.",
-    ),
-    7000222: (401, "invalid_client", "The provided client secret keys are expired."),
-    7000229: (401, "invalid_client", "The client application is missing a service principal."),
-}
 
-
-def aadsts(code: int) -> RefusalError:
-    status, error, description = ERRORS[code]
-    body = {
-        "error": error,
-        "error_description": f"AADSTS{code}: {description}",
-        "error_codes": [code],
-        "trace_id": str(uuid.uuid4()),
-        "correlation_id": str(uuid.uuid4()),
-    }
-    return RefusalError(Response(status, body))
-
-
-def verify_secret(azure: Azure, view: View, client_id: str, value: str) -> None:
-    known = [it for it in credentials(view, client_id, "password") if it["_value"] == value]
-    if not known:
-        raise aadsts(7000215)
-    if known[0]["endDateTime"] < azure.timestamp():
-        raise aadsts(7000222)
+def verify_secret(azure: Azure, request: Request, view: View) -> None:
+    held = credentials(view, request.form["client_id"], "password")
+    expired = [it for it in held if it["endDateTime"] < azure.timestamp()]
+    known = [it for it in held if it["_value"] == request.form["client_secret"]]
+    if known and known[0] not in expired:
+        return
+    all_expired = held and expired == held and azure.is_on(EXPIRY_HIDES_UNKNOWN_SECRET)
+    raise aadsts(7000222 if known or all_expired else 7000215)
 
 
 # The form field that carries a credential, and what verifies it.
-VERIFIERS: dict[str, Callable[[Azure, View, str, str], None]] = {"client_secret": verify_secret}
+VERIFIERS: dict[str, Callable[[Azure, Request, View], None]] = {
+    "client_secret": verify_secret,
+    "client_assertion": verify_assertion,
+}
 
 
 def _resource_principal(azure: Azure, view: View, resource: str) -> str:
@@ -102,7 +77,7 @@ def token(azure: Azure, request: Request) -> Response:
     principal = find_by(view, "servicePrincipals", "appId", client_id)
     if principal is None:
         raise aadsts(7000229 if find_by(view, "applications", "appId", client_id) else 700016)
-    VERIFIERS[field](azure, view, client_id, form[field])
+    VERIFIERS[field](azure, request, view)
     if not principal.get("accountEnabled", True):
         raise aadsts(7000112)
 

@@ -7,26 +7,17 @@
 struct link {
     struct check check;
     struct client *client;
-    const struct check *inner;
-    const char *label; /* a follow-up need not have a name of its own */
-    const struct check *const *rest;
-    size_t rest_count;
+    const struct check *const *checks; /* this link's, then those still to start */
+    size_t count;
 };
 
 static struct observation observe(struct probe *probe, const struct check *check);
 
-static const struct check *link_new(struct arena *arena, struct link shape)
+static const struct check *link_new(struct arena *arena, struct client *client,
+                                    const struct check *const *checks, size_t count)
 {
-    if (!shape.inner) {
-        if (shape.rest_count == 0)
-            return NULL;
-        shape.inner = *shape.rest++;
-        shape.rest_count--;
-        shape.label = shape.inner->name;
-    }
     struct link *link = ARENA_NEW(arena, struct link);
-    *link = shape;
-    link->check = *shape.inner;
+    *link = (struct link){*checks[0], client, checks, count};
     link->check.observe = observe;
     return &link->check;
 }
@@ -49,15 +40,12 @@ static struct observation observe(struct probe *probe, const struct check *check
     const struct link *link = (const struct link *)check;
     struct client *own = probe->client;
     probe->client = link->client;
-    struct observation seen = link->inner->observe(probe, link->inner);
+    struct observation seen = link->checks[0]->observe(probe, link->checks[0]);
     probe->client = own;
 
-    seen.finding = judge(probe->arena, link->label, seen.finding);
-    if (seen.finding.answer == ANSWER_YES) {
-        struct link next = *link;
-        next.inner = seen.then;
-        seen.then = link_new(probe->arena, next);
-    }
+    seen.finding = judge(probe->arena, check->name, seen.finding);
+    if (seen.finding.answer == ANSWER_YES && link->count > 1)
+        seen.then = link_new(probe->arena, link->client, link->checks + 1, link->count - 1);
     return seen;
 }
 
@@ -76,6 +64,5 @@ const struct check *as_principal(struct probe *probe, const struct cloud *cloud,
     arena_defer(probe->arena, release_client, client);
     client->cloud = cloud;
     token_cache_try_out(client->tokens, kept);
-    return link_new(probe->arena,
-                    (struct link){.client = client, .rest = checks, .rest_count = count});
+    return link_new(probe->arena, client, checks, count);
 }

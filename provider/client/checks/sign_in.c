@@ -146,7 +146,7 @@ static void read_ids(struct arena *arena, const struct value *block, const struc
     sign_in->reads = ARENA_ARRAY(arena, const struct check *, ids.count);
     for (size_t i = 0; i < ids.count; i++) {
         const char *problem;
-        const struct check *read = check_from_id(arena, ids.items[i], ID_PRESENT, &problem);
+        const struct check *read = check_from_id(arena, ids.items[i], ID_READABLE, &problem);
         if (read)
             sign_in->reads[sign_in->read_count++] = read;
         else
