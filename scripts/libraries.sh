@@ -110,10 +110,18 @@ CMAKE_TARGET=(-DCMAKE_PREFIX_PATH="$PREFIX" -DCMAKE_FIND_ROOT_PATH="$PREFIX"
 CURL_RESOLVER=-DENABLE_THREADED_RESOLVER=ON
 RUNTIMES=(gcc-12-base)
 
+# Debian leaves re2's generated tables out of its source.
+fetch() {
+    fetch_source "$1"
+    if [ "$1" = re2 ] && [ ! -e "$DEPS/src/re2/re2/unicode_groups.cc" ]; then
+        make -s -C "$DEPS/src/re2" REBUILD_TABLES=1 re2/{perl_groups,unicode_{casefold,groups}}.cc
+    fi
+}
+
 case $PLATFORM in
 sources)
     # For a Mac, which has no apt to fetch them with.
-    for library in "${EVERYTHING[@]}"; do fetch_source "$library"; done
+    for library in "${EVERYTHING[@]}"; do fetch "$library"; done
     cp -R /usr/share/common-licenses "$DEPS/src"
     exit
     ;;
@@ -153,7 +161,7 @@ mkdir -p "$PREFIX"/{include/cjson,include/protobuf-c,lib,built,notices}
 for library in "${LIBRARIES[@]}"; do
     SOURCE=$DEPS/src/$library
     if [ "$library" != packaged ]; then
-        fetch_source "$library"
+        fetch "$library"
         cp "$SOURCE/debian/copyright" "$PREFIX/notices/$library"
     fi
     [ -e "$PREFIX/built/$library" ] && continue

@@ -4,7 +4,7 @@ FILES ?= $(shell find provider schema acceptance scripts examples .ci .github -t
 
 C_FILES = $(filter %.c %.h,$(FILES))
 PYTHON_FILES = $(filter %.py,$(FILES))
-TYPED_FILES = $(filter-out acceptance/tests/% %/conftest.py,$(PYTHON_FILES))
+TYPED_FILES = $(filter-out acceptance/tests/% acceptance/windows/% %/conftest.py,$(PYTHON_FILES))
 SHELL_FILES = $(filter %.sh .ci/run,$(FILES))
 WORKFLOW_FILES = $(filter .github/workflows/%,$(FILES))
 # Another system's file needs that system's headers: its cross build checks it.

@@ -11,12 +11,13 @@ build/linux_arm64/launcher: build/linux_arm64/$(PROGRAM) build/setup/qemu
 test-arm64: build/linux_arm64/launcher acceptance-needs
 	$(call pytest,$<,$(QUICK) and not release)
 
-WINE := env WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
+# Debian's Wine finds its server through TMPDIR, which each test would set anew.
+WINE := env -u TMPDIR WINEPREFIX=$(abspath build/wine) WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml=
 build/windows_amd64/launcher: build/windows_amd64/$(PROGRAM).exe build/setup/wine
 	$(call launcher,$(WINE) /usr/lib/wine/wine64)
 
 test-windows: build/windows_amd64/launcher acceptance-needs
-	$(WINE) PROPAGATION_BINARY=$(abspath $<) $(TOOLS)/pytest -q acceptance/windows $(PYTEST_ARGS)
+	WINE='$(WINE)' PROPAGATION_BINARY=$(abspath $<) $(TOOLS)/pytest -q acceptance/windows $(PYTEST_ARGS)
 
 # Compiles the project's own sources against macOS's C library. It links and runs nothing.
 ZIG := ZIG_GLOBAL_CACHE_DIR=$(abspath build/cache/zig) build/tools/zig/bin/zig

@@ -25,8 +25,9 @@ linux_arm64_LIBS := $(LINUX_LDFLAGS) $(call grouped,linux_arm64) -latomic
 windows_amd64_TRIPLET := x86_64-w64-mingw32
 windows_amd64_OS := windows
 windows_amd64_EXE := .exe
+# The format warnings assume Microsoft's printf, but MinGW's standard one is linked.
 windows_amd64_CFLAGS := $(HARDENING) -D_WIN32_WINNT=0x0A00 -DCURL_STATICLIB -DCARES_STATICLIB \
-	-DCJSON_HIDE_SYMBOLS -Wno-format # it would assume Microsoft's printf, not MinGW's
+	-DCJSON_HIDE_SYMBOLS -DWIN32_LEAN_AND_MEAN -Wno-format
 windows_amd64_LIBS := -static -s -Wl,--gc-sections,--dynamicbase,--nxcompat,--high-entropy-va \
 	$(call grouped,windows_amd64) -lws2_32 -lcrypt32 -lbcrypt -liphlpapi -ldbghelp -lntdll
 

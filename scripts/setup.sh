@@ -102,7 +102,7 @@ test)
 coverage) debian gcovr ;;
 linux_amd64) debian g++-x86-64-linux-gnu ;;
 linux_arm64) debian g++-aarch64-linux-gnu ;;
-windows_amd64) debian g++-mingw-w64-x86-64-posix perl ;;
+windows_amd64) debian g++-mingw-w64-x86-64-posix perl python3 unicode-data ;;
 qemu) debian qemu-user ;;
 wine) debian wine wine64 ;;
 zig) conda "$TOOLS/zig" zig=0.15.2 ;;

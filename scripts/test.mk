@@ -53,14 +53,11 @@ test-sanitizers:
 	@$(MAKE) test-asan
 	@$(MAKE) test-tsan
 
-# Terraform hides a plugin's stderr, so reports go to files, and any file fails the run.
-REPORTS = $(abspath build/$*/reports)
-test-asan test-tsan: test-%: build/%/$(PROGRAM) $(RELEASE) acceptance-needs
-	@rm -rf $(REPORTS) && mkdir $(REPORTS)
-	ASAN_OPTIONS=log_path=$(REPORTS)/asan UBSAN_OPTIONS=log_path=$(REPORTS)/ubsan:print_stacktrace=1 \
-	TSAN_OPTIONS=log_path=$(REPORTS)/tsan:atexit_sleep_ms=0:suppressions=$(abspath scripts/tsan.supp) \
-	$(call pytest,$<,$(QUICK) and not release); status=$$?; \
-	! grep -rh '' $(REPORTS) && exit $$status
+# The harness collects the reports, and fails the test that caused one.
+test-asan test-tsan: test-%: build/%/$(PROGRAM) acceptance-needs
+	UBSAN_OPTIONS=print_stacktrace=1 \
+	TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=$(abspath scripts/tsan.supp) \
+	$(call pytest,$<,$(QUICK) and not release)
 
 build/coverage/$(PROGRAM): build/coverage/obj/acceptance/coverage/exit.o
 build/coverage/$(PROGRAM): EXTRA_LIBS := -Wl,--wrap=_exit

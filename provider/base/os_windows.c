@@ -5,11 +5,16 @@
 
 #include <fcntl.h>
 #include <io.h>
-#include <openssl/x509.h>
 #include <stdio.h>
 #include <string.h>
 #include <wincrypt.h>
 #include <winternl.h>
+
+/* wincrypt.h has taken these names of OpenSSL's. */
+#undef X509_NAME
+#undef X509_EXTENSIONS
+#undef PKCS7_SIGNER_INFO
+#include <openssl/x509.h>
 
 enum { OUTPUT_POLL_MS = 20, DEFAULT_COLUMNS = 80 };
 

@@ -1,0 +1,136 @@
+"""The Windows build under Wine, driven by the Linux CLIs. Run by `make test-windows`."""
+
+import json
+import os
+import re
+import shlex
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+
+from harness import dependant, hcl
+from harness.process import wait_until
+from harness.tools import BINARY_NAME, REPOSITORY
+from simulator import FromFirstRequest
+
+EXE = REPOSITORY / f"build/windows_amd64/{BINARY_NAME}.exe"
+ONCE = ("--consecutive-successes", "1")
+
+
+def wine(program, *arguments):
+    command = [*shlex.split(os.environ["WINE"]), f"/usr/lib/wine/{program}", *arguments]
+    subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+
+
+def windows_path(path):
+    return "Z:" + str(path).replace("/", "\\")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def wine_server():
+    """Started by a provider, Wine's services would keep the CLI's pipes open."""
+    (REPOSITORY / "build/wine").mkdir(exist_ok=True)
+    wine("wineserver64", "--persistent")
+    wine("wine64", "wineboot")
+    yield
+    wine("wineserver64", "--kill")
+
+
+def test_it_needs_only_the_dlls_of_windows():
+    headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", EXE], text=True)
+    needed = set(re.findall(r"dll name: (\S+)\.dll", headers.lower()))
+    windows = {"advapi32", "bcrypt", "crypt32", "dbghelp", "iphlpapi", "kernel32", "msvcrt",
+               "ntdll", "user32", "ws2_32"}
+    assert needed and needed <= windows
+    assert "DYNAMIC_BASE" in headers
+    assert "NX_COMPAT" in headers
+
+
+def test_a_plain_delay(sim, workspace):
+    workspace.forget_azure()
+    workspace.write('resource "propagation_wait" "w" { defer_completion = "2s" }')
+    assert workspace.apply().took("propagation_wait.w") >= 2
+    assert workspace.planned() == {}
+    workspace.destroy()
+    assert not sim.log
+
+
+def test_a_directory_wait_and_a_sign_in(sim, workspace):
+    sim.choice = "round_robin"
+    group = sim.directory.add_group(lag=FromFirstRequest([0, 4]))
+    client = sim.directory.add_client(lag=FromFirstRequest({"login": [0, 4]}))
+    workspace.write(
+        f"""
+        resource "propagation_wait" "w" {{
+          ids = {hcl([group.id])}
+          sign_in {{
+            client_id     = "{client.client_id}"
+            client_secret = "{client.secret.value}"
+          }}
+        }}"""
+        + dependant("propagation_wait.w")
+    )
+    started = workspace.apply().started()
+    assert started >= sim.arrival(group.id, "graph")
+    assert started >= sim.arrival(client.secret.id, "login")
+
+
+def test_stable_principal(sim, workspace):
+    group = sim.directory.add_group("Øps & Разработка", age=3600)
+    workspace.write(
+        """
+        resource "stable_principal" "p" {
+          provider   = propagation
+          group_name = "Øps & Разработка"
+        }"""
+    )
+    workspace.apply()
+    assert workspace.state()["stable_principal.p"]["principal_id"] == group.object_id
+    assert workspace.planned() == {}
+
+
+def test_ctrl_c_stops_an_apply(workspace):
+    workspace.write('resource "propagation_wait" "w" { defer_completion = "10m" }')
+    apply = workspace.start_apply()
+    apply.wait_for_start("propagation_wait.w")
+    time.sleep(1)
+    apply.interrupt()
+    assert "Plugin did not respond" not in apply.wait(1, timeout=20).text
+    assert workspace.planned() == {"propagation_wait.w": "create"}
+
+
+def test_the_wait_command(sim, sandbox):
+    group = sim.directory.add_group(lag=FromFirstRequest([0, 3]))
+    assert json.loads(sandbox.provider("wait", "--json", group.id).stdout)["outcome"] == "ready"
+    assert time.time() >= sim.arrival(group.id, "graph")
+    sandbox.provider("wait", "--timeout", "2s", "--absent", group.id, expect=1)
+    assert "Größe" in sandbox.provider("wait", "Größe", expect=2).stderr
+
+
+def test_ctrl_c_stops_the_wait_command(sim, sandbox):
+    command = sandbox.start_provider("wait", "--json", "--absent", sim.directory.add_group().id)
+    wait_until(lambda: sim.requests("graph"))
+    command.interrupt()
+    assert json.loads(command.wait(1, timeout=20).stdout)["outcome"] == "interrupted"
+
+
+def test_the_certificate_store_of_windows_is_trusted(sim, sandbox):
+    group = sim.directory.add_group()
+    authority = x509.load_pem_x509_certificate(Path(sandbox.env.pop("SSL_CERT_FILE")).read_bytes())
+    refused = sandbox.provider("wait", "--timeout", "5s", *ONCE, group.id, expect=1)
+    assert "certificate" in refused.text
+
+    # A store's entry is a list of (property, 1, size, bytes); property 32 is the certificate.
+    der = authority.public_bytes(serialization.Encoding.DER)
+    blob = b"".join(number.to_bytes(4, "little") for number in (32, 1, len(der))) + der
+    name = authority.fingerprint(hashes.SHA1()).hex().upper()
+    key = rf"HKLM\Software\Microsoft\SystemCertificates\Root\Certificates\{name}"
+    wine("wine64", "reg", "add", key, "/v", "Blob", "/t", "REG_BINARY", "/d", blob.hex(), "/f")
+    try:
+        sandbox.provider("wait", *ONCE, group.id)
+    finally:
+        wine("wine64", "reg", "delete", key, "/f")
