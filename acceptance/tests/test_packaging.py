@@ -14,6 +14,7 @@ from harness import Workspace
 from harness.process import wait_until
 from harness.tools import (
     BINARY_NAME,
+    MAGIC_COOKIE,
     PLATFORM,
     PLUGINS,
     REPOSITORY,
@@ -27,7 +28,7 @@ pytestmark = pytest.mark.release
 
 ASSET = f"{BINARY_NAME}_{VERSION}"
 ZIP = f"{ASSET}_{PLATFORM}.zip"
-COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
+
 
 
 def run(*command, **options):
@@ -48,9 +49,8 @@ def dist(tmp_path_factory):
 
 
 def apply_aks_example(workspace, sim):
-    sim.lag = {"login": [0, 4], "aks": [4]}
+    sim.lag = {"login": [0, 4], "aks": [15]}
     workspace.copy(REPOSITORY / "examples/aks")
-    workspace.variables = {"margin": "1s"}
     workspace.apply()
     assert any(address.startswith("azurerm_kubernetes_cluster.") for address in workspace.state())
 
@@ -87,7 +87,7 @@ def test_the_binary_runs_in_an_empty_root(sim, sandbox):
     sandbox.spawn(*inside, "wait", "--consecutive-successes", "1", group.id).wait()
     assert sim.requests("graph")[-1].time >= sim.arrival(group.id, "graph")
 
-    handshake = {"TF_PLUGIN_MAGIC_COOKIE": COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "6"}
+    handshake = {"TF_PLUGIN_MAGIC_COOKIE": MAGIC_COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "6"}
     plugin = sandbox.spawn(*inside, env=handshake)
     assert wait_until(lambda: plugin.so_far().stdout).startswith("1|6|tcp|127.0.0.1:")
 

@@ -4,6 +4,8 @@ import json
 import os
 import re
 import shlex
+import signal
+import socket
 import subprocess
 import time
 from pathlib import Path
@@ -14,15 +16,16 @@ from cryptography.hazmat.primitives import hashes, serialization
 
 from harness import dependant, hcl
 from harness.process import wait_until
-from harness.tools import BINARY_NAME, REPOSITORY
+from harness.tools import BINARY_NAME, MAGIC_COOKIE, REPOSITORY
 from simulator import FromFirstRequest
 
 EXE = REPOSITORY / f"build/windows_amd64/{BINARY_NAME}.exe"
+WINE = shlex.split(os.environ["WINE"])
 ONCE = ("--consecutive-successes", "1")
 
 
 def wine(program, *arguments):
-    command = [*shlex.split(os.environ["WINE"]), f"/usr/lib/wine/{program}", *arguments]
+    command = [*WINE, f"/usr/lib/wine/{program}", *arguments]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -134,3 +137,52 @@ def test_the_certificate_store_of_windows_is_trusted(sim, sandbox):
         sandbox.provider("wait", *ONCE, group.id)
     finally:
         wine("wine64", "reg", "delete", key, "/f")
+
+
+def install_az(sandbox, script):
+    """Like the real one, a batch file that passes on its arguments inside a block."""
+    folder = sandbox.path / "Program Files (x86)"
+    folder.mkdir()
+    (folder / "az.cmd").write_text(f"@echo off\n{script}\n", newline="\r\n")
+    (sandbox.path / "az.cmd").write_text("@echo planted> planted.txt\r\n")
+    del sandbox.env["ARM_CLIENT_SECRET"]
+    sandbox.env |= {"ARM_USE_CLI": "true", "WINEPATH": f".;{windows_path(folder)}"}
+
+
+def test_az_is_started_from_the_path_and_never_from_the_current_folder(sim, sandbox):
+    token = sim.tokens.issue(f"https://{sim.cloud.graph}", sim.caller.principal.object_id)
+    reply = {"accessToken": token, "expires_on": int(time.time()) + 3600, "tenant": sim.tenant_id}
+    (sandbox.path / "reply.json").write_text(json.dumps(reply))
+    install_az(sandbox, "if exist reply.json (\necho %* > arguments.txt\ntype reply.json\n)")
+
+    sandbox.provider("wait", *ONCE, "--indirect-margin", "0s", sim.directory.add_group().id)
+
+    arguments = shlex.split((sandbox.path / "arguments.txt").read_text())
+    assert arguments[:2] == ["account", "get-access-token"]
+    assert sim.subscription_id in arguments
+    assert not (sandbox.path / "planted.txt").exists()
+
+
+def test_an_az_that_hangs_is_killed(sim, sandbox):
+    install_az(sandbox, ":again\necho x>> beats.txt\ngoto again")
+    sandbox.provider("wait", "--timeout", "4s", sim.directory.add_group().id, expect=1)
+    time.sleep(1)
+    beats = (sandbox.path / "beats.txt").stat().st_size
+    time.sleep(1)
+    assert (sandbox.path / "beats.txt").stat().st_size == beats
+
+
+def test_the_plugin_ends_with_its_parent(sandbox):
+    handshake = {"TF_PLUGIN_MAGIC_COOKIE": MAGIC_COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "6"}
+    parent = sandbox.spawn(*WINE, "/usr/lib/wine/wine64", "cmd", "/c", windows_path(EXE), env=handshake)
+    line = wait_until(lambda: parent.so_far().stdout)
+    port = int(re.match(r"1\|6\|tcp\|127\.0\.0\.1:(\d+)\|", line)[1])
+
+    def listens():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    time.sleep(1)
+    assert listens()
+    parent.send_signal(signal.SIGKILL)
+    wait_until(lambda: not listens(), timeout=10)
