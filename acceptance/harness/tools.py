@@ -12,6 +12,7 @@ CLIS = ("terraform", "tofu")
 BINARY_NAME = "terraform-provider-propagation"
 SOURCE = "terraform.local/local/propagation"
 VERSION = "0.1.0"
+MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 
 _MACHINE = platform.machine().lower()
 _ARCHITECTURE = {"x86_64": "amd64", "aarch64": "arm64"}.get(_MACHINE, _MACHINE)

@@ -30,7 +30,6 @@ ASSET = f"{BINARY_NAME}_{VERSION}"
 ZIP = f"{ASSET}_{PLATFORM}.zip"
 
 
-
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stdout + done.stderr
@@ -38,8 +37,16 @@ def run(*command, **options):
 
 
 def make_dist(folder, *settings, **options):
-    run("make", "-C", REPOSITORY, "dist", f"DIST={folder}", f"PLATFORMS={PLATFORM}", *settings,
-        **options)
+    run(
+        "make",
+        "-C",
+        REPOSITORY,
+        "dist",
+        f"DIST={folder}",
+        f"PLATFORMS={PLATFORM}",
+        *settings,
+        **options,
+    )
     return folder
 
 
@@ -105,15 +112,35 @@ def test_dist_writes_what_the_registry_asks_for(dist):
         assert b"Mozilla Public License" in archive.read("LICENSE.txt")
         notices = archive.read("THIRD_PARTY_NOTICES.txt").decode()
     titles = " ".join(re.findall(r"^======== (.*) ========$", notices, re.MULTILINE))
-    for library in ("grpc", "absl", "re2", "protobuf-c", "msgpack", "curl", "c-ares", "cjson",
-                    "ssl", "zlib", "libc6", "gcc"):
+    for library in (
+        "grpc",
+        "absl",
+        "re2",
+        "protobuf-c",
+        "msgpack",
+        "curl",
+        "c-ares",
+        "cjson",
+        "ssl",
+        "zlib",
+        "libc6",
+        "gcc",
+    ):
         assert library in titles
 
 
 def test_dist_signs_the_checksums_when_given_a_key(sandbox):
     env = os.environ | {"GNUPGHOME": str(sandbox.temporary)}
     try:
-        run("gpg", "--batch", "--passphrase=", "--quick-generate-key", "Test key", "rsa2048", env=env)
+        run(
+            "gpg",
+            "--batch",
+            "--passphrase=",
+            "--quick-generate-key",
+            "Test key",
+            "rsa2048",
+            env=env,
+        )
         sums = make_dist(sandbox.path, "GPG_KEY=Test key", env=env) / f"{ASSET}_SHA256SUMS"
         run("gpg", "--verify", f"{sums}.sig", sums, env=env)
     finally:

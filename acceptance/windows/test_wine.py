@@ -46,8 +46,18 @@ def wine_server():
 def test_it_needs_only_the_dlls_of_windows():
     headers = subprocess.check_output(["x86_64-w64-mingw32-objdump", "-p", EXE], text=True)
     needed = set(re.findall(r"dll name: (\S+)\.dll", headers.lower()))
-    windows = {"advapi32", "bcrypt", "crypt32", "dbghelp", "iphlpapi", "kernel32", "msvcrt",
-               "ntdll", "user32", "ws2_32"}
+    windows = {
+        "advapi32",
+        "bcrypt",
+        "crypt32",
+        "dbghelp",
+        "iphlpapi",
+        "kernel32",
+        "msvcrt",
+        "ntdll",
+        "user32",
+        "ws2_32",
+    }
     assert needed and needed <= windows
     assert "DYNAMIC_BASE" in headers
     assert "NX_COMPAT" in headers
@@ -174,7 +184,9 @@ def test_an_az_that_hangs_is_killed(sim, sandbox):
 
 def test_the_plugin_ends_with_its_parent(sandbox):
     handshake = {"TF_PLUGIN_MAGIC_COOKIE": MAGIC_COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "6"}
-    parent = sandbox.spawn(*WINE, "/usr/lib/wine/wine64", "cmd", "/c", windows_path(EXE), env=handshake)
+    parent = sandbox.spawn(
+        *WINE, "/usr/lib/wine/wine64", "cmd", "/c", windows_path(EXE), env=handshake
+    )
     line = wait_until(lambda: parent.so_far().stdout)
     port = int(re.match(r"1\|6\|tcp\|127\.0\.0\.1:(\d+)\|", line)[1])
 
