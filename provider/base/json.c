@@ -1,6 +1,7 @@
 #include "base/json.h"
 
 #include <pthread.h>
+#include <stdint.h>
 #include <string.h>
 
 /* cJSON writes a global error position on every parse. */
@@ -13,14 +14,30 @@ __attribute__((constructor)) static void use_wiping_allocator(void)
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = memory_alloc, .free_fn = memory_free});
 }
 
-static bool is_within_depth(const cJSON *json, int levels_left)
+/* Measures before cJSON recurses or allocates. Whether the text is JSON at all is left to cJSON. */
+static bool exceeds(const char *text, size_t size, size_t max_values)
 {
-    if (levels_left == 0 && (cJSON_IsArray(json) || cJSON_IsObject(json)))
-        return false;
-    for (const cJSON *child = json->child; child; child = child->next)
-        if (!is_within_depth(child, levels_left - 1))
-            return false;
-    return true;
+    size_t values = 1;
+    int depth = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size && depth <= JSON_MAX_DEPTH; i++) {
+        char each = text[i];
+        if (each == '"') {
+            in_string = !in_string;
+        } else if (in_string) {
+            i += each == '\\';
+        } else {
+            bool opens = each == '[' || each == '{';
+            depth += opens - (each == ']' || each == '}');
+            values += opens || each == ',';
+        }
+    }
+    return depth > JSON_MAX_DEPTH || values > max_values;
+}
+
+bool json_is_over_limit(const char *text, size_t size)
+{
+    return exceeds(text, size, JSON_MAX_VALUES);
 }
 
 static void delete_tree(void *json)
@@ -34,18 +51,28 @@ cJSON *json_own(struct arena *arena, cJSON *json)
     return json;
 }
 
-const cJSON *json_parse(struct arena *arena, const char *text, size_t size)
+static const cJSON *parse_whole(struct arena *arena, const char *text, size_t size)
 {
     const char *end = NULL;
     pthread_mutex_lock(&parser_lock);
     const cJSON *json = json_own(arena, cJSON_ParseWithLengthOpts(text, size, &end, false));
     pthread_mutex_unlock(&parser_lock);
-    if (!json || !is_within_depth(json, JSON_MAX_DEPTH))
+    if (!json)
         return NULL;
     for (; end < text + size; end++)
         if (!*end || !strchr(" \t\r\n", *end))
             return NULL;
     return json;
+}
+
+const cJSON *json_parse(struct arena *arena, const char *text, size_t size)
+{
+    return json_is_over_limit(text, size) ? NULL : parse_whole(arena, text, size);
+}
+
+const cJSON *json_parse_stored(struct arena *arena, const char *text, size_t size)
+{
+    return exceeds(text, size, SIZE_MAX) ? NULL : parse_whole(arena, text, size);
 }
 
 const char *json_print(struct arena *arena, const cJSON *json)

@@ -6,9 +6,16 @@
 #include <cjson/cJSON.h>
 
 #define JSON_MAX_DEPTH 64
+/* A value takes two bytes of text but a hundred of memory, so a limit on bytes is not enough. */
+#define JSON_MAX_VALUES 250000
 
-/* NULL unless `text` is one JSON value, perhaps after a byte order mark, within the depth limit. */
+/* Whether `text` passes either limit, in which case json_parse refuses it. */
+bool json_is_over_limit(const char *text, size_t size);
+
+/* NULL unless `text` is one JSON value, perhaps after a byte order mark, within the limits. */
 const cJSON *json_parse(struct arena *arena, const char *text, size_t size);
+/* The same without the limit on values, since whatever was stored must open again. */
+const cJSON *json_parse_stored(struct arena *arena, const char *text, size_t size);
 
 /* Hands a tree that the caller built to the arena. */
 cJSON *json_own(struct arena *arena, cJSON *json);

@@ -11,6 +11,7 @@ enum budget_kind {
     BUDGET_IDENTITY,   /* for each user-assigned identity */
     BUDGET_LOGIN,      /* for each client */
     BUDGET_HOST,       /* data planes, http and dns, for each host */
+    BUDGET_KINDS
 };
 
 struct budget {
@@ -20,7 +21,8 @@ struct budget {
 
 int64_t budget_interval_ms(enum budget_kind kind);
 
-/* Queues until one request may be sent under all of `budgets`. False if the context ended. */
+/* Queues until one request may be sent under all of `budgets`, which go from the narrowest to the
+ * widest. False if the context ended. */
 MUST_USE bool budget_spend(struct context *context, const struct budget *budgets, size_t count);
 
 /* Lets nothing through for a while, as Retry-After asks. */

@@ -9,6 +9,8 @@ struct finding {
     enum answer answer;
     /* The service itself said that there is no such thing. Only this is evidence of absence. */
     bool missing;
+    /* A "no answer" because the reply passed a limit. If that repeats, waiting will not help. */
+    bool over_limit;
     /* The HTTP status, or 0. A "never" with none is believed at once; one that a replica gave
      * must be repeated first. */
     long status;
@@ -18,11 +20,14 @@ struct finding {
     const char *advice;     /* whole sentences: the likely cause and its remedy */
 };
 
+/* How often a "never" from a replica, or a reply over a limit, must come before it is believed. */
+#define REFUSALS_TO_BELIEVE 3
+
 #define FINDING_YES ((struct finding){.answer = ANSWER_YES})
 #define FINDING_INTERRUPTED                                                                        \
     ((struct finding){.answer = ANSWER_NONE, .what = "no reply came in time"})
 
-/* The same exchange, judged anew. Clears `missing`. */
+/* The same exchange, judged anew. Clears `missing` and `over_limit`. */
 struct finding finding_revise(struct finding finding, enum answer answer, const char *what,
                               const char *advice);
 
@@ -30,3 +35,7 @@ struct finding finding_copy(struct arena *arena, struct finding finding);
 
 /* One line: "Graph does not have it (HTTP 404 Request_ResourceNotFound, request ID ...)". */
 const char *finding_describe(struct arena *arena, struct finding finding);
+
+/* `text` if it has the form of an error code or a request ID, else NULL. What a server sends passes
+ * through this before it joins a finding. */
+const char *finding_identifier(const char *text);

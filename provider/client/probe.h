@@ -15,9 +15,10 @@ struct probe {
     struct arena *arena;
 
     /* Kept up by the functions below and by azure_send, for the wait loop. */
-    atomic_bool queued; /* waiting for a budget now */
-    int64_t sent_ms;    /* when the latest request left */
-    bool sticky;        /* Graph was read as a signed-in user, who stays on one replica */
+    struct context *loop; /* woken as each request leaves; may be NULL */
+    atomic_bool queued;   /* waiting for a budget now */
+    int64_t sent_ms;      /* when the latest request left */
+    bool sticky;          /* Graph was read as a signed-in user, who stays on one replica */
 };
 
 /* For a request that is not HTTP. False if the context ended. */
