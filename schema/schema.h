@@ -63,7 +63,7 @@ extern const struct schema provider_schema, wait_schema, wait_action_schema, tim
 /* Lets unknown values through, and refuses null elements in sets and lists. */
 void schema_validate(const struct schema *schema, const struct value *config, struct diags *diags);
 
-validator validate_duration, validate_guid, validate_not_blank;
+validator validate_duration, validate_timeout, validate_guid, validate_not_blank;
 
 /* A duration that has passed validate_duration, or `default_ms` if it is null. */
 int64_t schema_duration_ms(const struct value *config, const char *name, int64_t default_ms);

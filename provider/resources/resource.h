@@ -53,7 +53,3 @@ struct action_type {
     void (*invoke)(struct operation *operation, void (*say)(void *listener, const char *line),
                    void *listener);
 };
-
-/* Each ends in NULL. */
-extern const struct resource_type *const resource_types[];
-extern const struct action_type *const action_types[];
