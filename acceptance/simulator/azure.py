@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Literal
 
 from simulator.clouds import Cloud
+from simulator.data import Data
 from simulator.directory import Directory
 from simulator.limits import Limits
 from simulator.messages import Request
@@ -34,6 +35,7 @@ class Azure(World):
         self.directory = Directory(self)
         self.resources = Resources(self, self.directory)
         self.roles = Roles(self)
+        self.data = Data(self, cloud, self.resources)
         self._switches: dict[Switch, bool] = {}
         self._turns: Counter[tuple[str, ...]] = Counter()
         self._draw = random.Random(f"replicas/{seed}")

@@ -10,6 +10,10 @@ from simulator.world import DAY, World
 DEFINITIONS = "/providers/Microsoft.Authorization/roleDefinitions"
 ASSIGNMENTS = "/providers/Microsoft.Authorization/roleAssignments"
 
+VAULT = "Microsoft.KeyVault/vaults"
+STORAGE = "Microsoft.Storage/storageAccounts"
+BLOBS = f"{STORAGE}/blobServices/containers"
+
 BUILT_IN: dict[str, tuple[str, Document]] = {
     "Owner": ("8e3af657-a8ff-443c-a75c-2fe8c4bcb635", {"actions": ["*"]}),
     "Contributor": (
@@ -37,6 +41,60 @@ BUILT_IN: dict[str, tuple[str, Document]] = {
     "AcrPull": (
         "7f951dda-4ed3-4680-a7ca-43fe172d538d",
         {"actions": ["Microsoft.ContainerRegistry/registries/pull/read"]},
+    ),
+    "Key Vault Administrator": (
+        "00482a5a-887f-4fb3-b363-3b7fe8e74483",
+        {
+            "actions": ["Microsoft.Authorization/*/read", f"{VAULT}/*/read"],
+            "dataActions": [f"{VAULT}/*"],
+        },
+    ),
+    "Key Vault Reader": (
+        "21090545-7ca7-4776-b22c-e363652d74d2",
+        {
+            "actions": ["Microsoft.Authorization/*/read", f"{VAULT}/*/read"],
+            "dataActions": [f"{VAULT}/*/read", f"{VAULT}/secrets/readMetadata/action"],
+        },
+    ),
+    "Key Vault Secrets Officer": (
+        "b86a8fe4-44ce-4948-aee5-eccb2c155cd7",
+        {
+            "actions": ["Microsoft.Authorization/*/read", f"{VAULT}/*/read"],
+            "dataActions": [f"{VAULT}/secrets/*"],
+        },
+    ),
+    "Key Vault Secrets User": (
+        "4633458b-17de-408a-b874-0445c86b69e6",
+        {
+            "dataActions": [
+                f"{VAULT}/secrets/getSecret/action",
+                f"{VAULT}/secrets/readMetadata/action",
+            ]
+        },
+    ),
+    "Key Vault Crypto User": (
+        "12338af0-0e69-4776-bea7-57ae8d297424",
+        {"dataActions": [f"{VAULT}/keys/read", f"{VAULT}/keys/sign/action"]},
+    ),
+    "Storage Blob Data Reader": (
+        "2a2b9908-6ea1-4ae2-8e65-a410df84e7d1",
+        {"actions": [f"{BLOBS}/read"], "dataActions": [f"{BLOBS}/blobs/read"]},
+    ),
+    "Storage Queue Data Reader": (
+        "19e7f393-937e-4f77-808e-94535e297925",
+        {"dataActions": [f"{STORAGE}/queueServices/queues/messages/read"]},
+    ),
+    "Storage Table Data Reader": (
+        "76199698-9eea-4c19-bc75-cec21354c6b6",
+        {"dataActions": [f"{STORAGE}/tableServices/tables/entities/read"]},
+    ),
+    "App Configuration Data Reader": (
+        "516239f1-63e1-4d78-a4de-a74fb236a071",
+        {"dataActions": ["Microsoft.AppConfiguration/configurationStores/*/read"]},
+    ),
+    "Azure Service Bus Data Sender": (
+        "69a216fc-b8fb-44d8-bc22-1f3c2cd27a39",
+        {"dataActions": ["Microsoft.ServiceBus/*/send/action"]},
     ),
 }
 PERMISSION_LISTS = ("actions", "notActions", "dataActions", "notDataActions")

@@ -11,6 +11,7 @@ from simulator.store import Document, View
 from simulator.switches import Switch
 
 NO_PERMISSIONS_IS_FORBIDDEN = Switch("no_permissions_is_forbidden")
+PERMISSIONS_NEED_A_GROUP = Switch("permissions_only_within_resource_groups")
 
 SCOPE = "(?P<scope>.*)"
 DEFINITION = f"{SCOPE}{roles.DEFINITIONS}/(?P<name>[^/]+)"
@@ -128,6 +129,8 @@ def delete(azure: Azure, request: Request) -> Response:
 @ARM.route("GET", f"{SCOPE}/providers/Microsoft.Authorization/permissions")
 def list_permissions(azure: Azure, request: Request) -> Response:
     scope = request.params["scope"]
+    if azure.is_on(PERMISSIONS_NEED_A_GROUP) and "/resourcegroups/" not in scope.lower():
+        raise refusal(404, "InvalidResourceType", "The resource type could not be found.")
     require_group(azure.view(request, "arm"), scope)
     blocks = roles.permissions(azure.view(request, "authorization"), request.caller, scope)
     if not blocks and azure.is_on(NO_PERMISSIONS_IS_FORBIDDEN):

@@ -7,8 +7,22 @@
 
 /* The first kind that knows the form has it. */
 static id_kind *const kinds[] = {
-    bare_guid_kind,       directory_object_kind, credential_kind,   membership_kind,
-    role_definition_kind, identity_kind,         arm_resource_kind,
+    /* Microsoft Graph */
+    bare_guid_kind,
+    directory_object_kind,
+    credential_kind,
+    membership_kind,
+    /* Resource Manager */
+    role_definition_kind,
+    role_assignment_kind,
+    access_policy_kind,
+    identity_kind,
+    arm_resource_kind,
+    /* Data planes */
+    vault_kind,
+    storage_kind,
+    app_config_kind,
+    registry_kind,
 };
 
 static const char accepted_forms[] =

@@ -97,10 +97,15 @@ struct id_check *role_definition_new(struct arena *arena, const struct arm_id *s
     return &self->base;
 }
 
-struct azure_reply role_definition_read(struct probe *probe, const struct arm_id *scope,
-                                        const char *guid)
+struct azure_reply role_definition_of(struct probe *probe, const struct arm_id *scope,
+                                      const cJSON *assignment)
 {
-    return read_role(probe, role_definition_new(probe->arena, scope, guid));
+    struct arm_id role;
+    if (!arm_id_parse(probe->arena, json_text(assignment, "properties.roleDefinitionId"), &role) &&
+        arm_id_is(&role, ARM_TYPE_ROLE_DEFINITION))
+        return read_role(probe, role_definition_new(probe->arena, scope, role.name));
+    return (struct azure_reply){
+        .finding = {.answer = ANSWER_NONE, .what = "the assignment's role cannot be made out"}};
 }
 
 struct id_check *role_definition_kind(struct arena *arena, const struct id_text *id,
