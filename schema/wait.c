@@ -5,6 +5,8 @@
 #include "client/checks/ids.h"
 #include "schema/dns.h"
 #include "schema/http.h"
+#include "schema/permission.h"
+#include "schema/properties.h"
 #include "schema/sign_in.h"
 
 #include <math.h>
@@ -124,6 +126,10 @@ static const struct attribute attributes[] = {
      .doc = "IDs that must be gone, for example before a name is used again."},
     CHECK_BLOCK(sign_in, "Holds when the credential gets a new token. It needs no login of the "
                          "provider's own and no Graph permission."),
+    CHECK_BLOCK(permission, "Holds when the permissions of the provider's own identity cover the "
+                            "actions. Deny assignments and conditions are not taken into account."),
+    CHECK_BLOCK(properties, "Holds when the object has the given values and fields. This is how to "
+                            "wait for an update."),
     CHECK_BLOCK(http, "Holds when the reply matches. It needs no Azure account, and is never sent "
                       "an Azure token."),
     CHECK_BLOCK(dns, "Holds when the name resolves, and only into the addresses given. It needs no "

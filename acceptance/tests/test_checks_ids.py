@@ -235,6 +235,14 @@ def test_a_recreated_identity_outlasts_the_replica_that_names_the_old_principal(
     assert wait.evidence["strength"] == "indirect"
 
 
+def test_a_dead_principal_that_every_replica_named_is_given_up(sim, sandbox):
+    lag = FromFirstRequest({"arm": [10]})
+    sim.delete(sim.resources.add_identity().id, lag)
+    identity = sim.resources.add_identity(lag=lag)
+    sandbox.provider("wait", "--consecutive-successes", "1", "--timeout", "2m", identity.id)
+    assert sim.requests("graph")[-1].path.endswith(identity.principal_id)
+
+
 @pytest.mark.parametrize("needs_reader", [True, False])
 def test_a_caller_with_few_rights_is_served(sim, terraform, needs_reader):
     sim.switch(discovery_needs_subscription_reader=needs_reader)

@@ -14,7 +14,7 @@ static const char *base_url(const struct cloud *cloud, enum service service)
     return service == SERVICE_ARM ? cloud->arm : NULL;
 }
 
-static const char *host_suffix(const struct cloud *cloud, enum service service)
+const char *azure_host_suffix(const struct cloud *cloud, enum service service)
 {
     switch (service) {
     case SERVICE_VAULT:
@@ -52,7 +52,7 @@ static bool belongs_to(struct arena *arena, const struct cloud *cloud, enum serv
 {
     if (!text_equal(url->scheme, "https") || url->has_user_info)
         return false;
-    const char *suffix = host_suffix(cloud, service);
+    const char *suffix = azure_host_suffix(cloud, service);
     if (suffix)
         return text_ends_fold(url->origin, text_format(arena, ".%s", suffix));
     struct url base;

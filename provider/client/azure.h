@@ -48,6 +48,9 @@ struct azure_reply azure_get(struct probe *probe, enum service service, const ch
 /* Follows next links. After a "yes", `json` is one array with the items of every page. */
 struct azure_reply azure_list(struct probe *probe, enum service service, const char *target);
 
+/* What the host names of a data plane end in. NULL for Graph, for ARM and if the cloud lacks it. */
+const char *azure_host_suffix(const struct cloud *cloud, enum service service);
+
 /* What a token for `service` is asked for, without "/.default". NULL if the cloud lacks it. */
 const char *azure_token_resource(struct arena *arena, const struct cloud *cloud,
                                  enum service service);

@@ -38,7 +38,7 @@ static struct observation observe_resource(struct probe *probe, const struct che
     if (answer == ANSWER_YES)
         return (struct observation){.finding = reply.finding};
     const char *what = text_format(probe->arena, "its provisioning state is %s",
-                                   text_printable(probe->arena, state, 40));
+                                   finding_identifier(state) ? state : "unreadable");
     const char *advice =
         answer == ANSWER_NEVER
             ? "The resource's activity log says why. Mend that and deploy it again."

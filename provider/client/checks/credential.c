@@ -63,6 +63,7 @@ static struct observation learn_client_id(struct probe *probe, const struct chec
     listing->client_id = guid_parse(probe->arena, json_text(parent.json, "appId"));
     listing->base.check.observe = observe_listing;
     listing->base.check.once = false;
+    probe->sticky = false; /* the evidence will come from the listing */
     return (struct observation){.finding = parent.finding, .then = &listing->base.check};
 }
 

@@ -23,20 +23,6 @@ static const struct {
     {"DENIED", OBSTACLE_NETWORK},
 };
 
-static const char *storage_code(struct arena *arena, const struct azure_reply *reply)
-{
-    const char *code = http_header(&reply->http, "x-ms-error-code");
-    if (code)
-        return code;
-    const char *element = strstr(reply->http.body, "<Code>");
-    if (element) {
-        element += strlen("<Code>");
-        return text_copy_bytes(arena, element, strcspn(element, "<"));
-    }
-    const cJSON *of_table = cJSON_GetObjectItem(reply->json, "odata.error");
-    return of_table ? json_text(of_table, "code") : json_text(reply->json, "error.code");
-}
-
 /* It names the cause by a URL, and gives none for a missing role. */
 static const char *app_config_code(const struct azure_reply *reply)
 {
@@ -48,17 +34,17 @@ static const char *app_config_code(const struct azure_reply *reply)
                : NULL;
 }
 
-static const char *error_code(struct arena *arena, const struct azure_reply *reply,
-                              enum service service)
+/* The most specific code, which azure_send does not look for. */
+static const char *error_code(const struct azure_reply *reply, enum service service)
 {
-    if (service == SERVICE_STORAGE)
-        return storage_code(arena, reply);
+    const char *code = NULL;
     if (service == SERVICE_APP_CONFIG)
-        return app_config_code(reply);
-    if (service == SERVICE_REGISTRY)
-        return json_text(cJSON_GetArrayItem(json_at(reply->json, "errors"), 0), "code");
-    const char *inner = json_text(reply->json, "error.innererror.code");
-    return inner ? inner : json_text(reply->json, "error.code");
+        code = app_config_code(reply);
+    else if (service == SERVICE_VAULT)
+        code = json_text(reply->json, "error.innererror.code");
+    else if (service == SERVICE_STORAGE)
+        code = json_text(cJSON_GetObjectItem(reply->json, "odata.error"), "code");
+    return finding_identifier(code) ? code : reply->finding.code;
 }
 
 enum obstacle data_obstacle(const struct azure_reply *reply)
@@ -120,14 +106,11 @@ void data_judge(struct arena *arena, struct azure_reply *reply, enum service ser
     if (!refused && status != 404 && status != 409)
         return;
 
-    const char *code = error_code(arena, reply, service);
-    if (!code) {
-        reply->finding = finding_revise(reply->finding, ANSWER_NONE, "the refusal cannot be read",
-                                        "A proxy or a gateway may be answering in Azure's place.");
+    const char *code = error_code(reply, service);
+    if (!code)
         return;
-    }
     reply->finding = finding_revise(reply->finding, ANSWER_NOT_YET, "it cannot be read now", NULL);
-    reply->finding.code = text_printable(arena, code, 64);
+    reply->finding.code = code;
     if (refused) {
         reply->finding = word_refusal(arena, reply, role);
     } else if (status == 404 && text_ends_fold(code, "NotFound")) {

@@ -33,9 +33,13 @@ static struct azure_reply read_object(struct probe *probe, const struct id_check
 {
     const struct directory_object *self = (const struct directory_object *)check;
     const char *target = text_format(probe->arena, "/v1.0%s", self->path);
-    if (check->fields.count > 0 && self->collection && self->collection->omits_fields)
-        target = text_format(probe->arena, "%s?$select=id,%s", target,
-                             url_escape(probe->arena, text_join(probe->arena, check->fields, ",")));
+    if (self->collection && self->collection->omits_fields) {
+        const char *more = text_join(probe->arena, check->fields, ",");
+        target =
+            text_format(probe->arena, "%s?$select=id%s", target,
+                        *more ? url_escape(probe->arena, text_format(probe->arena, ",%s", more))
+                              : ",createdDateTime");
+    }
     struct azure_reply reply = azure_get(probe, SERVICE_GRAPH, target);
     reply_require(&reply, text_equal_fold(json_text(reply.json, self->key), self->value));
     reply_explain_missing(&reply, NULL,
@@ -72,9 +76,12 @@ static const char *find_mix_up(struct probe *probe, const struct directory_objec
 static struct observation observe_object(struct probe *probe, const struct check *check)
 {
     const struct directory_object *self = (const struct directory_object *)check;
-    struct finding finding = read_object(probe, &self->base).finding;
+    struct azure_reply reply = read_object(probe, &self->base);
+    struct finding finding = reply.finding;
     if (!finding.missing || !self->collection)
-        return (struct observation){.finding = finding};
+        return (struct observation){
+            .finding = finding,
+            .birth_ms = azure_birth_ms(&reply, json_text(reply.json, "createdDateTime"))};
 
     /* Nearly every miss is only lag, so the extra reads are made ever more rarely. */
     unsigned earlier = atomic_fetch_add(self->misses, 1);

@@ -5,7 +5,8 @@
 struct outcome {
     struct azure_reply reply;
     const struct id_check *found;
-    bool partial; /* missing from the places that the caller may read, and it may not read all */
+    /* It is missing wherever the caller may look, and this is why it may not look everywhere. */
+    const char *refusal;
 };
 
 /* A list that lacks the item shows that its parent is here, and so nowhere else. */
@@ -43,17 +44,19 @@ static struct outcome search_places(struct probe *probe, const struct search *se
         return (struct outcome){refused};
     if (self->what)
         reply_explain_missing(&missing, self->what, self->advice);
-    return (struct outcome){missing, NULL, partial};
+    return (struct outcome){missing, NULL,
+                            partial ? finding_describe(probe->arena, refused.finding) : NULL};
 }
 
 struct observation search_observe(struct probe *probe, const struct check *check)
 {
     struct outcome outcome = search_places(probe, (const struct search *)check);
     struct finding finding = outcome.reply.finding;
-    if (outcome.partial)
+    if (outcome.refusal)
         finding.advice =
-            text_format(probe->arena, "%s The caller may not read every place where it could be.",
-                        finding.advice ? finding.advice : "Check the ID.");
+            text_format(probe->arena, "%s Not every place where it could be was read: %s.",
+                        finding.advice ? finding.advice : "Check the ID.", outcome.refusal);
+    probe->sticky = false; /* the evidence will come from the place that was found */
     return (struct observation){.finding = finding,
                                 .then = outcome.found ? &outcome.found->check : NULL};
 }
@@ -66,7 +69,7 @@ static struct azure_reply read_anywhere(struct probe *probe, const struct id_che
 static struct azure_reply read_everywhere(struct probe *probe, const struct id_check *check)
 {
     struct outcome outcome = search_places(probe, (const struct search *)check);
-    if (outcome.partial)
+    if (outcome.refusal)
         outcome.reply.finding = finding_revise(
             outcome.reply.finding, ANSWER_NEVER,
             "the caller may not read every place where it could be, so its absence cannot be shown",

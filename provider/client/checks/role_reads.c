@@ -130,18 +130,10 @@ static struct finding read_other_roles(struct probe *probe, const struct role_gr
     return FINDING_YES;
 }
 
-static const char *host_suffix(const struct cloud *cloud, enum service service)
-{
-    return service == SERVICE_VAULT      ? cloud->vault_suffix
-           : service == SERVICE_STORAGE  ? cloud->storage_suffix
-           : service == SERVICE_REGISTRY ? cloud->registry_suffix
-                                         : cloud->app_config_suffix;
-}
-
 static const struct id_check *read_new(struct arena *arena, const struct cloud *cloud,
                                        const struct data_read *read, const struct arm_id *target)
 {
-    const char *suffix = host_suffix(cloud, read->service), *problem = NULL;
+    const char *suffix = azure_host_suffix(cloud, read->service), *problem = NULL;
     if (!suffix)
         return NULL;
     const char *url = text_format(
