@@ -56,7 +56,7 @@ struct schema {
 };
 
 #define FOR_EACH_ATTRIBUTE(each, block)                                                            \
-    for (const struct attribute *each = (block)->attributes; (each)->name; (each)++)
+    for (const struct attribute *(each) = (block)->attributes; (each)->name; (each)++)
 
 extern const struct schema provider_schema, wait_schema, wait_action_schema, time_sleep_schema;
 

@@ -19,7 +19,7 @@ struct context *context_new(struct context *parent, int64_t deadline_ms);
 void context_free(struct context *context);
 void context_cleanup(struct context **context);
 #define SCOPED_CONTEXT(name, parent, deadline_ms)                                                  \
-    CLEANUP(context_cleanup) struct context *name = context_new(parent, deadline_ms)
+    CLEANUP(context_cleanup) struct context *(name) = context_new(parent, deadline_ms)
 
 void context_cancel(struct context *context);
 bool context_cancelled(struct context *context);

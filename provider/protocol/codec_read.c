@@ -147,14 +147,15 @@ static const struct value *conform_block(const struct block *block, const struct
 static const struct value *conform(const struct block *block, const struct value *value,
                                    struct diags *diags)
 {
-    struct diags problems = {.arena = diags->arena};
-    if (value)
-        value = conform_block(block, value, NULL, &problems);
-    else
-        diag_error(&problems, NULL, "A value cannot be read",
+    if (!value) {
+        diag_error(diags, NULL, "A value cannot be read",
                    "It is malformed, or nested deeper than 32 levels of MessagePack or %d of JSON.",
                    JSON_MAX_DEPTH);
-    if (value && problems.count == 0)
+        return &value_null;
+    }
+    struct diags problems = {.arena = diags->arena};
+    value = conform_block(block, value, NULL, &problems);
+    if (problems.count == 0)
         return value;
     diag_error(diags, problems.items->at, problems.items->summary, "%s", problems.items->detail);
     return &value_null;
