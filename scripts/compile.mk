@@ -52,9 +52,11 @@ $(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto | $(HOST_SETUP)
 	@mkdir -p $(@D)
 	protoc-c --proto_path=proto --c_out=$(@D) $<
 
+# glibc warns of dlopen and of its name lookups in the libraries. c-ares does the lookups here.
+STATIC_GLIBC_NOTES := in statically linked applications|build/deps/.*: in function
 # $(call link,FLAVOUR) links the objects and archives among a rule's prerequisites.
 link = $($1_CC) $($1_CFLAGS) -pthread $(LDFLAGS) -o $@ $(filter %.o,$^) $(filter %.a,$^) \
-	$(EXTRA_LIBS) $($1_LIBS)
+	$(EXTRA_LIBS) $($1_LIBS) 2>$@.log; status=$$?; grep -Ev '$(STATIC_GLIBC_NOTES)' $@.log >&2; exit $$status
 announce = @mkdir -p $(@D) && echo "  $1 $@"
 QUIET := $(if $(V),,@)
 

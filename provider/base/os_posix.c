@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <openssl/x509.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
@@ -129,21 +128,6 @@ void os_socket_path_remove(void)
         unlink(socket_path);
         rmdir(socket_directory);
     }
-}
-
-void os_load_system_roots(X509_STORE *store)
-{
-    /* A static binary cannot know at build time where its host keeps them. */
-    static const char *const bundles[] = {
-        "/etc/ssl/certs/ca-certificates.crt", /* Debian, Alpine, Arch */
-        "/etc/pki/tls/certs/ca-bundle.crt",   /* Red Hat, Azure Linux */
-        "/etc/ssl/ca-bundle.pem",             /* SUSE */
-        "/etc/ssl/cert.pem",                  /* macOS */
-    };
-    for (size_t i = 0; i < ARRAY_LENGTH(bundles); i++)
-        if (X509_STORE_load_file(store, bundles[i]))
-            return;
-    X509_STORE_load_path(store, "/etc/ssl/certs");
 }
 
 enum { STREAM_OUTPUT, STREAM_ERRORS, STREAM_COUNT };

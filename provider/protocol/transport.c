@@ -8,6 +8,10 @@
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
+#if __has_include(<grpc/credentials.h>) /* where newer releases, such as Homebrew's, declare them  \
+                                         */
+#include <grpc/credentials.h>
+#endif
 #include <openssl/crypto.h>
 #include <stdatomic.h>
 #include <stdlib.h>
