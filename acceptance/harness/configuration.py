@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Mapping
 
 from harness.process import Result
-from harness.workspace import hcl
+from harness.waits import block
 
 
-def wait_with(block: str, name: str, settings: str, arguments: Mapping[str, object]) -> str:
+def wait_with(kind: str, name: str, settings: str, arguments: Mapping[str, object]) -> str:
     """A propagation_wait with one block. `settings` is HCL for the resource's own arguments."""
-    lines = "".join(f"{key} = {hcl(value)}\n" for key, value in arguments.items())
-    return f'resource "propagation_wait" "{name}" {{\n{settings}\n{block} {{\n{lines}}}\n}}\n'
+    return f'resource "propagation_wait" "{name}" {{\n{settings}\n{block(kind, **arguments)}}}\n'
 
 
 def errors_by_name(result: Result) -> dict[str, str]:

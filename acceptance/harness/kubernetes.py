@@ -78,7 +78,7 @@ class Cluster:
         headers = {"Authorization": f"Bearer {TOKEN}", "Content-Type": "application/json"}
         connection = http.client.HTTPSConnection(LOOPBACK, self._port, timeout=60, context=trust)
         with contextlib.closing(connection):
-            connection.request(method, path, body and json.dumps(body), headers)
+            connection.request(method, path, json.dumps(body) if body else None, headers)
             reply = connection.getresponse()
             return reply.status, json.load(reply)
 

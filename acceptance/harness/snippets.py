@@ -22,7 +22,7 @@ UNKNOWN = 'variable "unknown" {\n  type = any\n}\n'
 
 def documented_blocks() -> Iterator[tuple[str, str]]:
     """Each fenced block, with a name that says where it is."""
-    for page in [REPOSITORY / "README.md", *sorted(REPOSITORY.glob("docs/**/*.md"))]:
+    for page in [*REPOSITORY.glob("*.md"), *sorted(REPOSITORY.glob("docs/**/*.md"))]:
         text = page.read_text()
         for fence in _FENCE.finditer(text):
             line = text.count("\n", 0, fence.start()) + 1

@@ -4,8 +4,6 @@ import json
 import re
 import shutil
 
-import pytest
-
 from harness import REPOSITORY, tool
 from harness.snippets import UNKNOWN, documented_blocks, module_call, with_context
 
@@ -47,12 +45,15 @@ def problems(workspace, fragments, examples=()):
         workspace.write(modules[name], f"{name}/main.tf")
     for index, (name, text) in enumerate(modules.items()):
         root += module_call(f"m{index}", f"./{name}", text)
-    workspace.write(root + '# "azurerm"\n')
+    if any('"azurerm_' in text for text in modules.values()):
+        root += 'provider "azurerm" {\n  features {}\n}\n'
+    workspace.write(root)
 
     report = json.loads(workspace.run("validate", "-json", expect=None).stdout)
     return [
         f"{it.get('range', {}).get('filename')}: {it['summary']}: {it['detail']}"
         for it in report["diagnostics"]
+        if it["summary"] != "Redundant empty provider block"  # only because it became a module
     ]
 
 
@@ -63,7 +64,6 @@ def test_all_of_it_validates(terraform):
     assert not found, "\n".join(found)
 
 
-@pytest.mark.slow
 def test_a_mistake_in_a_fragment_is_found(terraform):
     fragment = (
         'resource "propagation_wait" "w" {\n  ids = [azuread_group.g.id]\n  timeout = "%s"\n}\n'
@@ -80,7 +80,7 @@ def test_all_of_it_is_formatted(sandbox):
 
 
 def test_links_between_pages_lead_somewhere():
-    pages = [REPOSITORY / "README.md", *REPOSITORY.glob("docs/**/*.md")]
+    pages = [*REPOSITORY.glob("*.md"), *REPOSITORY.glob("docs/**/*.md")]
     broken = [
         f"{page.relative_to(REPOSITORY)}: {target}"
         for page in pages

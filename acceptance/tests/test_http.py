@@ -8,6 +8,7 @@ import pytest
 
 from harness import dependant
 from harness.configuration import errors_by_name, wait_with
+from harness.relay import tls_relay
 from simulator.certificates import Authority
 from simulator.messages import Response
 
@@ -222,3 +223,61 @@ def test_values_that_are_unknown_in_the_plan_are_checked_at_apply(sim, terraform
     assert result.ran("terraform_data.late")
     assert [error["summary"] for error in result.errors] == ["Invalid headers"]
     assert not sim.log
+
+
+def test_one_checks_authority_is_trusted_by_no_other_request(sim, terraform, tmp_path):
+    (tmp_path / "other").mkdir()
+    terraform.env["SSL_CERT_FILE"] = str(Authority(tmp_path / "other").file)
+    sim.serve("app.test", lambda _request: READY)
+    once = "consecutive_successes = 1\n"
+    later = once + 'timeout = "4s"\ndepends_on = [propagation_wait.own]\n'
+    terraform.write(
+        wait("own", once, url="https://app.test", ca_certificate_pem=sim.authority.pem)
+        + wait("other", later, url="https://app.test")
+        + f'resource "propagation_wait" "azure" {{\n{later}ids = ["{sim.caller.principal.id}"]\n}}'
+    )
+    errors = errors_by_name(terraform.apply(expect=1))
+
+    assert errors.keys() == {"other", "azure"}
+    assert all("not trusted" in error for error in errors.values())
+    assert len(sim.log) == 1
+
+
+def test_an_https_proxy_is_trusted_apart_from_the_checks_authority(sim, terraform, tmp_path):
+    (tmp_path / "proxy").mkdir()
+    authority = Authority(tmp_path / "proxy")
+    sim.serve("app.test", lambda _request: READY)
+    with tls_relay(authority, sim.local_host) as address:
+        terraform.env |= dict.fromkeys(("HTTPS_PROXY", "https_proxy"), f"https://{address}")
+        terraform.env["SSL_CERT_FILE"] = str(authority.file)
+        settings = 'consecutive_successes = 1\ntimeout = "30s"'
+        terraform.write(
+            wait("w", settings, url="https://app.test", ca_certificate_pem=sim.authority.pem)
+        )
+        terraform.apply()
+    assert [request.proxied for request in sim.log] == [True]
+
+
+def test_a_reply_past_the_limit_fails_the_wait_quickly(sim, terraform):
+    sim.serve("app.test", lambda _request: Response(200, {}, delivery="endless"))
+    terraform.write(wait("w", 'timeout = "5m"', url="https://app.test"))
+    error = errors_by_name(terraform.apply(expect=1))["w"]
+    assert "cannot pass" in error
+    assert "over the limit" in error
+
+
+def test_a_backend_that_hangs_before_it_fails_is_not_outrun(sim, terraform):
+    """As an API server does when one pod of a webhook drops its packets."""
+    turns, settles = itertools.count(1), []
+
+    def hang_then_fail(request, answer):
+        settles.append(request.time + 12)
+        if next(turns) % 30 or request.time > settles[0]:
+            return answer()
+        time.sleep(10)
+        return Response(500)
+
+    sim.serve("app.test", lambda _request: READY)
+    sim.fail(hang_then_fail)
+    terraform.write(wait("w", url="https://app.test") + dependant("propagation_wait.w"))
+    assert terraform.apply().started() > settles[0]

@@ -113,5 +113,5 @@ def test_another_kind_of_resource_cannot_be_moved(workspace):
         }
     """)
 
-    assert "time_sleep" in workspace.apply(expect=1).text
+    assert "time_static cannot become" in workspace.apply(expect=1).text
     assert workspace.state_text() == state

@@ -68,10 +68,10 @@ static CURLcode install_trust(CURL *handle, void *tls, void *argument)
 {
     (void)handle;
     const struct exchange *exchange = argument;
-    /* The request's own authority is for its server. An HTTPS proxy comes here with none. */
-    bool has_own = exchange->request->ca_pem &&
-                   sk_X509_OBJECT_num(X509_STORE_get0_objects(SSL_CTX_get_cert_store(tls))) > 0;
-    if (!has_own)
+    /* libcurl adds a request's own authority to whichever store is set, perhaps after this call,
+     * so that server must never get the shared one. An HTTPS proxy is known by set_tls' mark. */
+    bool is_proxy = SSL_CTX_get_max_proto_version(tls) == TLS1_3_VERSION;
+    if (!exchange->request->ca_pem || is_proxy)
         SSL_CTX_set1_cert_store(tls, trust_store());
     return CURLE_OK;
 }
@@ -94,6 +94,9 @@ static void set_tls(CURL *handle, struct exchange *exchange)
     curl_easy_setopt(handle, CURLOPT_SSL_CTX_FUNCTION, install_trust);
     curl_easy_setopt(handle, CURLOPT_SSL_CTX_DATA, exchange);
     curl_easy_setopt(handle, CURLOPT_SSLVERSION, (long)CURL_SSLVERSION_TLSv1_2);
+    /* The ceiling only marks a proxy's handshake, which nothing else tells from the server's. */
+    curl_easy_setopt(handle, CURLOPT_PROXY_SSLVERSION,
+                     (long)CURL_SSLVERSION_TLSv1_2 | (long)CURL_SSLVERSION_MAX_TLSv1_3);
     set_pem(handle, CURLOPT_CAINFO_BLOB, exchange->request->ca_pem);
     set_pem(handle, CURLOPT_SSLCERT_BLOB, exchange->request->client_cert_pem);
     set_pem(handle, CURLOPT_SSLKEY_BLOB, exchange->request->client_key_pem);

@@ -1,5 +1,7 @@
 #include "client/resolver.h"
 
+#include "client/libcurl.h"
+
 /* Later versions of c-ares deprecate the only calls that Debian 12's has. */
 #define CARES_NO_DEPRECATED
 
@@ -107,8 +109,55 @@ static void exchange(ares_channel channel, CURLM *poller)
 
 static void start_libraries(void)
 {
-    if (curl_global_init(CURL_GLOBAL_DEFAULT) || ares_library_init(ARES_LIB_INIT_ALL))
+    libcurl_init();
+    if (ares_library_init(ARES_LIB_INIT_ALL))
         memory_exhausted("the resolver");
+}
+
+static void read_hosts_file(ares_channel channel, struct lookup *lookup, const char *name)
+{
+    static const int families[] = {AF_INET, AF_INET6};
+    for (size_t i = 0; i < ARRAY_LENGTH(families); i++) {
+        struct hostent *host;
+        if (ares_gethostbyname_file(channel, name, families[i], &host) == ARES_SUCCESS)
+            take_addresses(lookup, host);
+    }
+}
+
+/* ares_search would search for each family by itself, and could mix the records of two names. */
+static struct text_list full_names(ares_channel channel, struct arena *arena, const char *name)
+{
+    struct text_list names = {0};
+    struct ares_options options = {0};
+    int given = 0;
+    if (!strchr(name, '.') && ares_save_options(channel, &options, &given) == ARES_SUCCESS) {
+        for (int i = 0; i < options.ndomains; i++)
+            if (!text_equal(options.domains[i], "."))
+                text_list_add(arena, &names, text_format(arena, "%s.%s", name, options.domains[i]));
+        ares_destroy_options(&options);
+    }
+    if (names.count == 0)
+        text_list_add(arena, &names, name);
+    return names;
+}
+
+static void ask(ares_channel channel, struct context *context, struct lookup *lookup,
+                const char *name)
+{
+    CURLM *poller = curl_multi_init();
+    if (!poller) {
+        lookup->resolution.failure = "the resolver cannot start";
+        return;
+    }
+    struct question questions[] = {{lookup, AF_INET6, RECORD_AAAA, "AAAA"},
+                                   {lookup, AF_INET, RECORD_A, "A"}};
+    lookup->unanswered = ARRAY_LENGTH(questions);
+    for (size_t i = 0; i < ARRAY_LENGTH(questions); i++)
+        ares_query(channel, name, CLASS_INTERNET, questions[i].type, on_answer, &questions[i]);
+    while (lookup->unanswered > 0 && !context_ended(context))
+        exchange(channel, poller);
+    ares_cancel(channel); /* fails whatever is unanswered */
+    curl_multi_cleanup(poller);
 }
 
 struct resolution resolver_look_up(struct context *context, struct arena *arena, const char *name)
@@ -125,26 +174,11 @@ struct resolution resolver_look_up(struct context *context, struct arena *arena,
             .failure = text_format(arena, "the resolver cannot start: %s", ares_strerror(status))};
 
     struct lookup lookup = {.arena = arena};
-    struct question questions[] = {{&lookup, AF_INET6, RECORD_AAAA, "AAAA"},
-                                   {&lookup, AF_INET, RECORD_A, "A"}};
-    for (size_t i = 0; i < ARRAY_LENGTH(questions); i++) {
-        struct hostent *host;
-        if (ares_gethostbyname_file(channel, name, questions[i].family, &host) == ARES_SUCCESS)
-            take_addresses(&lookup, host);
-    }
-    if (lookup.resolution.count == 0) {
-        lookup.unanswered = ARRAY_LENGTH(questions);
-        for (size_t i = 0; i < ARRAY_LENGTH(questions); i++)
-            (strchr(name, '.') ? ares_query : ares_search)(
-                channel, name, CLASS_INTERNET, questions[i].type, on_answer, &questions[i]);
-    }
-
-    CURLM *poller = curl_multi_init();
-    if (!poller)
-        lookup.resolution.failure = "the resolver cannot start";
-    while (poller && lookup.unanswered > 0 && !context_ended(context))
-        exchange(channel, poller);
-    curl_multi_cleanup(poller);
-    ares_destroy(channel); /* fails whatever is unanswered */
+    read_hosts_file(channel, &lookup, name);
+    struct text_list names = full_names(channel, arena, name);
+    for (size_t i = 0; i < names.count && !lookup.resolution.count && !lookup.resolution.failure;
+         i++)
+        ask(channel, context, &lookup, names.items[i]);
+    ares_destroy(channel);
     return lookup.resolution;
 }

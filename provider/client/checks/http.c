@@ -65,6 +65,8 @@ static struct finding judge_failure(struct arena *arena, const struct http_reply
         finding.advice = "Check url, headers, the certificates and the key.";
         break;
     case HTTP_TOO_LARGE:
+        finding.answer = ANSWER_NONE;
+        finding.over_limit = true;
         finding.advice = "Ask for a smaller reply, or use the method HEAD.";
         break;
     case HTTP_UNRESOLVED:

@@ -13,8 +13,10 @@
 static const char *pem_text(struct arena *arena, const struct value *block, const char *name)
 {
     const char *text = text_trim(arena, value_text(block, name));
+    if (!text || text_contains_fold(text, "-----BEGIN "))
+        return text;
     size_t size = 0;
-    const unsigned char *unwrapped = text ? base64_decode(arena, text, &size) : NULL;
+    const unsigned char *unwrapped = base64_decode(arena, text, &size);
     return unwrapped ? (const char *)unwrapped : text;
 }
 
