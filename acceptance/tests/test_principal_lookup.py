@@ -2,7 +2,6 @@
 
 import pytest
 
-from harness import hcl
 from harness.principals import add_machine, adopt, granted, planned, principal, principals
 
 ATTRIBUTES = ("principal_id", "client_id", "display_name", "principal_type")
@@ -174,5 +173,54 @@ def test_a_bad_import_stores_nothing(sim, terraform):
     terraform.write(principal("p", caller=True))
     for bad, words in [("ada", "Invalid import ID"), (f"/groups/{sim.guid()}", "Cannot look up")]:
         result = terraform.run("import", "-no-color", "stable_principal.p", bad, expect=1)
-        assert words in result.text, hcl(bad)
+        assert words in result.text, bad
     assert terraform.state() == {}
+
+
+def test_a_caller_who_may_read_groups_alone(sim, terraform):
+    sim.delete(sim.caller_graph_role)
+    sim.directory.add_app_role(sim.caller.principal, "Group.Read.All")
+    group = sim.directory.add_group("admins")
+    terraform.write(
+        principal("object", principal_id=group.object_id)
+        + principal("name", display_name="admins", principal_type="Group")
+        + principal("absent", principal_id=sim.guid())
+    )
+    plan = terraform.plan()
+    assert planned(plan, "object")["id"] == planned(plan, "name")["id"] == group.object_id
+    assert "id" not in planned(plan, "absent")
+
+    terraform.write(principal("any", display_name="admins"))
+    assert "Set principal_type" in terraform.failed_plan().text
+
+
+def test_a_signed_in_user_as_the_caller(sim, terraform):
+    user = sim.directory.add_user("ada")
+
+    def sign_in_as_user(request, answer):
+        reply, audience = answer(), request.form["scope"].removesuffix("/.default")
+        claims = {"scp": "User.Read", "appid": sim.guid()}
+        reply.body["access_token"] = sim.tokens.issue(audience, user.object_id, **claims)
+        return reply
+
+    sim.fail(sign_in_as_user, "login", "POST")
+    terraform.write(principal("me", caller=True))
+    assert found(planned(terraform.plan(), "me")) == (user.object_id, None, "ada", "User")
+
+
+def test_an_identity_in_a_delegated_subscription_is_not_sought_in_graph(sim, terraform):
+    customer, identity = sim.guid(), sim.resources.add_identity()
+    sim.delete(identity.principal.id)
+    sim.update(identity.id, {"properties": {"tenantId": customer}})
+    adopt(terraform, principal("p", resource_id=identity.id), {"p": identity.id})
+    stored = terraform.state()["stable_principal.p"]
+    assert (stored["tenant_id"], stored["login_tenant_id"]) == (customer, sim.tenant_id)
+    assert sim.requests("graph") == []
+
+
+def test_a_name_that_differs_only_in_the_case_of_another_alphabet_stays(sim, terraform):
+    sim.directory.add_group("Équipe")
+    terraform.write(principal("p", display_name="équipe", principal_type="Group"))
+    terraform.apply()
+    assert terraform.planned() == {}
+    assert terraform.state()["stable_principal.p"]["display_name"] == "équipe"
