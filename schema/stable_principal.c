@@ -112,7 +112,7 @@ static const struct attribute attributes[] = {
     {.name = "timeout",
      .type = TYPE_STRING,
      .flags = ATTR_OPTIONAL,
-     .validate = validate_duration,
+     .validate = validate_timeout,
      .doc = "How long a create waits for the principal, and a plan for replicas that disagree. "
             "The default is `5m`."},
     {.name = "id",

@@ -5,7 +5,7 @@ import pytest
 PIN, USER = "propagation_pin.p", "terraform_data.user"
 CONFIGURATION = """
     variable "value" {}
-    variable "hidden" {}
+    variable "hidden" { type = bool }
     resource "terraform_data" "source" {
       input            = var.value
       triggers_replace = timestamp()
@@ -20,7 +20,7 @@ CONFIGURATION = """
 @pytest.fixture
 def pinned(sim, workspace):
     workspace.forget_azure()
-    workspace.write(CONFIGURATION.replace('"hidden" {}', '"hidden" { type = bool }'))
+    workspace.write(CONFIGURATION)
     workspace.variables = {"value": "value-a", "hidden": True}
     workspace.apply()
     yield workspace

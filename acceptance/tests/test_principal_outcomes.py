@@ -286,3 +286,18 @@ def test_no_create_succeeds_on_a_principal_that_only_a_stale_replica_names(sim, 
     assert "inconsistent" not in result.text
     assert len(result.errors) == 2
     assert granted(workspace) == {}
+
+
+def test_a_replacement_that_is_created_before_it_is_destroyed(sim, workspace):
+    old, new = (sim.directory.add_group(name) for name in ("old", "new"))
+    guarded = """
+        resource "terraform_data" "guarded" {
+          triggers_replace = stable_principal.p.id
+          lifecycle { create_before_destroy = true }
+        }
+    """
+    adopt(workspace, principal("p", principal_id=old.object_id) + guarded, {"p": old.id})
+    workspace.write(principal("p", principal_id=SOURCE) + guarded + hidden(new.object_id, 1))
+    result = workspace.apply()
+    assert result.finished(P) <= result.started("terraform_data.guarded")
+    assert granted(workspace) == {"p": new.object_id, "guarded": new.object_id}

@@ -5,7 +5,7 @@
 #include "schema/pin.h"
 #include "base/encoding.h"
 #include "resources/notes.h"
-#include "resources/resource.h"
+#include "resources/registry.h"
 
 static const struct value *new_pin(struct arena *arena, const struct value *input)
 {

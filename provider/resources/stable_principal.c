@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "client/wait.h"
 #include "resources/notes.h"
+#include "resources/registry.h"
 #include "schema/stable_principal.h"
 
 struct probe stable_principal_probe(const struct operation *operation)

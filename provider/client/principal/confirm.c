@@ -5,7 +5,7 @@
 
 enum {
     PAUSE_MS = 250,
-    PATIENCE_MS = 15000, /* for a service that gives no answer */
+    PATIENCE_MS = 22000, /* for a service that gives no answer: longer than one stalled request */
 };
 
 /* How many reads in a row must agree, and over how long. The time matters because a burst can
@@ -24,6 +24,7 @@ struct poll {
     struct probe *probe;
     const struct principal_key *key;
     const struct principal *pinned; /* NULL for a first lookup */
+    struct arena *scratch;          /* holds `last`, and no earlier read */
     struct sighting last;
     int reads;
     int64_t since_ms;
@@ -50,6 +51,19 @@ static bool agree(const struct sighting *left, const struct sighting *right)
            same_principal(&left->principal, &right->principal);
 }
 
+static void release_scratch(void *scratch)
+{
+    arena_release(scratch);
+}
+
+static struct poll poll_start(struct probe *probe, const struct principal_key *key,
+                              const struct principal *pinned)
+{
+    struct arena *scratch = ARENA_NEW(probe->arena, struct arena);
+    arena_defer(probe->arena, release_scratch, scratch);
+    return (struct poll){.probe = probe, .key = key, .pinned = pinned, .scratch = scratch};
+}
+
 static struct finding attempt(struct probe *probe, void *argument)
 {
     struct poll *poll = argument;
@@ -66,7 +80,12 @@ static bool poll_read(struct poll *poll)
         return false;
     }
     struct sighting previous = poll->last;
-    struct finding finding = probe_persist(poll->probe, PATIENCE_MS, attempt, poll);
+    SCOPED_ARENA(previous_arena);
+    previous_arena = *poll->scratch;
+    *poll->scratch = (struct arena){0};
+    struct probe probe = {
+        .client = poll->probe->client, .context = poll->probe->context, .arena = poll->scratch};
+    struct finding finding = probe_persist(&probe, PATIENCE_MS, attempt, poll);
     poll->last.finding = finding;
     if (finding.answer == ANSWER_NONE || (finding.answer == ANSWER_NEVER && finding.status == 0))
         return false;
@@ -102,7 +121,7 @@ struct sighting principal_settle(struct probe *probe, const struct principal_key
                                  int64_t timeout_ms)
 {
     int64_t started_ms = clock_now_ms();
-    struct poll poll = {.probe = probe, .key = key};
+    struct poll poll = poll_start(probe, key, NULL);
     while (poll_read(&poll)) {
         if (poll_reached(&poll, doubted ? suspect : poll.disagreed ? disputed : undisputed))
             break;
@@ -125,7 +144,7 @@ struct sighting principal_refresh(struct probe *probe, const struct principal_ke
 {
     const struct sighting unchanged = {.finding = FINDING_YES, .principal = *pinned};
     int64_t started_ms = clock_now_ms();
-    struct poll poll = {.probe = probe, .key = key, .pinned = pinned};
+    struct poll poll = poll_start(probe, key, pinned);
     for (;;) {
         if (!poll_read(&poll))
             return poll.last;
