@@ -21,6 +21,7 @@ PRINCIPALS = """
       resource_id = each.key
     }
     import {
+      provider = propagation
       for_each = toset(local.ids)
       to       = stable_principal.each[each.key]
       id       = each.key
