@@ -6,7 +6,7 @@ static const char *validate_environment(struct arena *arena, const struct value 
     const char *name = text_trim(arena, value->string);
     if (text_is_empty(name) || cloud_named(name))
         return NULL;
-    return "The clouds are public, usgovernment, usgovernmentl5 and china. For any other, set "
+    return "The clouds are public, usgovernment, dod and china. For any other, set "
            "metadata_host instead.";
 }
 
@@ -15,7 +15,7 @@ static const struct attribute attributes[] = {
      .type = TYPE_STRING,
      .flags = ATTR_OPTIONAL,
      .validate = validate_environment,
-     .doc = "The cloud: `public` (the default), `usgovernment`, `usgovernmentl5` or `china`."},
+     .doc = "The cloud: `public` (the default), `usgovernment`, `dod` or `china`."},
     {.name = "metadata_host",
      .type = TYPE_STRING,
      .flags = ATTR_OPTIONAL,

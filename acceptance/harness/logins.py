@@ -12,6 +12,8 @@ from simulator.signing import ClientCertificate, Jwt, oidc_token
 
 Variables = dict[str, str]
 PASSWORD = " pfx pass&word "
+# The command line for a wait that needs little more than a login.
+QUICKLY = ("wait", "--consecutive-successes", "1", "--indirect-margin", "0s", "--timeout", "60s")
 
 
 class Logins:
@@ -134,7 +136,7 @@ def _aks(logins: Logins) -> Variables:
 def _devops(logins: Logins) -> Variables:
     logins.trust("devops")
     return {
-        "ARM_USE_OIDC": "True",
+        "ARM_USE_OIDC": "true",
         "SYSTEM_OIDCREQUESTURI": pipelines.DEVOPS_URL,
         "SYSTEM_ACCESSTOKEN": logins.keep(pipelines.REQUEST_TOKEN),
         "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID": pipelines.SERVICE_CONNECTION,
@@ -144,7 +146,7 @@ def _devops(logins: Logins) -> Variables:
 def _github(logins: Logins) -> Variables:
     logins.trust("github")
     return {
-        "ARM_USE_OIDC": "TRUE",
+        "ARM_USE_OIDC": "true",
         "ACTIONS_ID_TOKEN_REQUEST_URL": pipelines.GITHUB_URL,
         "ACTIONS_ID_TOKEN_REQUEST_TOKEN": logins.keep(pipelines.REQUEST_TOKEN),
     }

@@ -6,5 +6,5 @@ terraform {
   }
 }
 
-# The block can be left out: the provider signs in as azurerm does, from the same ARM_* variables.
+# Signs in as azurerm does: from the ARM_* variables, or else through the Azure CLI.
 provider "propagation" {}
