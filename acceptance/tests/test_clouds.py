@@ -55,7 +55,8 @@ def test_each_service_gets_a_token_for_its_own_audience(sim, sandbox, environmen
         for host, token in carried
         if token in sim.tokens.issued
     }
-    assert sent == set(audiences.items())
+    registry = ids[-1]  # It trades Entra's token for one of its own.
+    assert sent - {(registry, registry)} == set(audiences.items())
 
 
 @pytest.mark.simulator(cloud="china")
