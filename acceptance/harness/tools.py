@@ -2,6 +2,7 @@
 
 import os
 import platform
+import re
 import shutil
 from pathlib import Path
 
@@ -10,8 +11,11 @@ TOOLS = REPOSITORY / "build/tools"
 PLUGINS = TOOLS / "plugins"
 CLIS = ("terraform", "tofu")
 BINARY_NAME = "terraform-provider-propagation"
-SOURCE = "terraform.local/local/propagation"
-VERSION = "0.1.0"
+_MAKEFILE = dict(
+    re.findall(r"^(\w+) := (.*)$", (REPOSITORY / "Makefile").read_text(), re.MULTILINE)
+)
+SOURCE = _MAKEFILE["SOURCE"]
+VERSION = _MAKEFILE["VERSION"]
 MAGIC_COOKIE = "d602bf8f470bc67ca7faa0386276bbdd4330efaf76d1a219cb4d6991ca9872b2"
 
 _MACHINE = platform.machine().lower()

@@ -92,7 +92,8 @@ def test_the_binary_runs_in_an_empty_root(sim, sandbox):
 
     group = sim.directory.add_group(lag=FromFirstRequest([1]))
     sandbox.spawn(*inside, "wait", "--consecutive-successes", "1", group.id).wait()
-    assert sim.requests("graph")[-1].time >= sim.arrival(group.id, "graph")
+    statuses = [request.status for request in sim.requests("graph")]
+    assert (statuses[0], statuses[-1]) == (404, 200)
 
     handshake = {"TF_PLUGIN_MAGIC_COOKIE": MAGIC_COOKIE, "PLUGIN_PROTOCOL_VERSIONS": "6"}
     plugin = sandbox.spawn(*inside, env=handshake)

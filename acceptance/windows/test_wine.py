@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import signal
 import socket
 import subprocess
@@ -98,7 +99,8 @@ def test_stable_principal(sim, workspace):
         """
         resource "stable_principal" "p" {
           provider   = propagation
-          group_name = "Øps & Разработка"
+          display_name = "Øps & Разработка"
+          principal_type = "Group"
         }"""
     )
     workspace.apply()
@@ -121,7 +123,13 @@ def test_the_wait_command(sim, sandbox):
     assert json.loads(sandbox.provider("wait", "--json", group.id).stdout)["outcome"] == "ready"
     assert time.time() >= sim.arrival(group.id, "graph")
     sandbox.provider("wait", "--timeout", "2s", "--absent", group.id, expect=1)
-    assert "Größe" in sandbox.provider("wait", "Größe", expect=2).stderr
+
+
+def test_a_file_name_in_another_script(sim, sandbox):
+    file = sandbox.path / "Größe 証明書.pem"
+    shutil.copy(sandbox.env["SSL_CERT_FILE"], file)
+    sandbox.env |= {"SSL_CERT_FILE": windows_path(file), "LANG": "C.UTF-8"}
+    sandbox.provider("wait", *ONCE, sim.directory.add_group().id)
 
 
 def test_ctrl_c_stops_the_wait_command(sim, sandbox):
@@ -160,7 +168,8 @@ def install_az(sandbox, script):
 
 
 def test_az_is_started_from_the_path_and_never_from_the_current_folder(sim, sandbox):
-    token = sim.tokens.issue(f"https://{sim.cloud.graph}", sim.caller.principal.object_id)
+    graph = f"https://{sim.cloud.graph}"
+    token = sim.tokens.issue(graph, sim.caller.principal.object_id, roles=["Group.Read.All"])
     reply = {"accessToken": token, "expires_on": int(time.time()) + 3600, "tenant": sim.tenant_id}
     (sandbox.path / "reply.json").write_text(json.dumps(reply))
     install_az(sandbox, "if exist reply.json (\necho %* > arguments.txt\ntype reply.json\n)")
