@@ -1,6 +1,6 @@
 #include "cli/arguments.h"
 
-#include "base/memory.h"
+#include "client/checks/ids.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -34,10 +34,23 @@ static const struct value *read_number(struct parser *parser, const char *text)
     return value_number(parser->arena, strtod(digits, NULL));
 }
 
+/* A bad one is named by its place and not quoted, since it may be a secret given by mistake. */
+static const struct value *add_id(struct parser *parser, const char *id, enum id_goal goal)
+{
+    struct value *list = goal == ID_ABSENT ? parser->absent_ids : parser->ids;
+    value_add(parser->arena, list, NULL, value_string(parser->arena, id));
+    const char *problem = NULL;
+    if (!check_from_id(parser->arena, id, goal, &problem))
+        diag_error(parser->diags, NULL,
+                   text_format(parser->arena, "Invalid %sID number %d",
+                               goal == ID_ABSENT ? "--absent " : "", (int)list->count),
+                   "%s", problem);
+    return list;
+}
+
 static const struct value *read_absent(struct parser *parser, const char *id)
 {
-    value_add(parser->arena, parser->absent_ids, NULL, value_string(parser->arena, id));
-    return parser->absent_ids;
+    return add_id(parser, id, ID_ABSENT);
 }
 
 static const struct value *read_sign_in(struct parser *parser, const char *client_id)
@@ -121,7 +134,7 @@ struct arguments arguments_parse(struct text_list words, struct diags *diags)
     for (size_t i = 0; i < words.count && !diags_failed(diags); i++) {
         const char *word = words.items[i];
         if (only_ids || word[0] != '-')
-            value_add(arena, parser.ids, NULL, value_string(arena, word));
+            add_id(&parser, word, ID_PRESENT);
         else if (text_equal(word, "--"))
             only_ids = true;
         else if (text_equal(word, "--json"))

@@ -40,6 +40,8 @@ struct check {
     enum budget_kind pace; /* the tightest budget that a sample draws on */
     /* One "yes" is enough, because the check only works out what `then` should be. */
     bool once;
+    /* A sample that hangs may end as a miss, so the check passes only once none is in flight. */
+    bool awaits_stragglers;
     const char *signs_in_as; /* a client ID */
 };
 

@@ -65,6 +65,13 @@ static void take_addresses(struct lookup *lookup, struct hostent *host)
     ares_free_hostent(host);
 }
 
+/* c-ares gives this one status for SERVFAIL, REFUSED and a closed port alike. */
+static const char *explain(int status)
+{
+    return status == ARES_ECONNREFUSED ? "every DNS server refused it, failed or is down"
+                                       : ares_strerror(status);
+}
+
 static void on_answer(void *argument, int status, int timeouts, unsigned char *reply, int size)
 {
     (void)timeouts;
@@ -82,7 +89,7 @@ static void on_answer(void *argument, int status, int timeouts, unsigned char *r
     if (status != ARES_SUCCESS && status != ARES_ENOTFOUND && status != ARES_ENODATA)
         lookup->resolution.failure =
             text_format(lookup->arena, "the look-up of its %s records failed: %s",
-                        question->type_name, ares_strerror(status));
+                        question->type_name, explain(status));
 }
 
 /* libcurl supplies a poll() that every platform has. */

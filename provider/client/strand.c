@@ -42,6 +42,8 @@ int64_t strand_due_ms(const struct strand *strand)
 {
     if (strand->passed || (strand->newest && strand->newest->queued))
         return NO_DEADLINE;
+    if (strand->check->awaits_stragglers && rule_satisfied(&strand->rule))
+        return NO_DEADLINE;
     int64_t due_ms = rule_next_probe_ms(&strand->rule);
     int64_t confirm_ms = strand->last_refusal_ms + REFUSAL_PAUSE_MS;
     bool is_confirming = strand->refusals > 0 && strand->latest.answer == ANSWER_NEVER;
@@ -97,6 +99,8 @@ static void count_finding(struct strand *strand, struct finding finding, int64_t
     rule_observe(&strand->rule, is_miss ? ANSWER_NOT_YET : finding.answer, sent_ms, now_ms);
     strand->passed =
         strand->check->once ? finding.answer == ANSWER_YES : rule_satisfied(&strand->rule);
+    if (strand->check->awaits_stragglers && strand->in_flight > 1) /* this sample still counts */
+        strand->passed = false;
 }
 
 /* The follower inherits the time waited and the last miss: they show how slow today is. */

@@ -187,7 +187,8 @@ struct check *http_check_read(struct arena *arena, const struct value *block, co
                               struct diags *diags)
 {
     struct http_check *http = ARENA_NEW(arena, struct http_check);
-    http->check = (struct check){.observe = observe, .pace = BUDGET_HOST};
+    http->check =
+        (struct check){.observe = observe, .pace = BUDGET_HOST, .awaits_stragglers = true};
     http->request = (struct http_request){
         .method = read_method(arena, block, at, diags),
         .url = text_trim(arena, value_text(block, "url")),
