@@ -1,8 +1,13 @@
 """With the real azurerm: applies that fail without the wait and pass with it."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from harness import hcl
+from simulator import faults
+from simulator.store import View
 
 pytestmark = pytest.mark.slow
 
@@ -57,10 +62,13 @@ def configuration(template, source, waits, **values):
 
 @pytest.mark.parametrize("waits", [False, True])
 def test_a_new_custom_role_then_its_assignment(sim, terraform, waits):
-    # azurerm's reads of its new role reach the three fresh replicas; the first write that names
-    # the role reaches the fourth.
-    sim.choice = "round_robin"
-    sim.lag = {"arm": [0, 0, 0, 25], "authorization": [25]}
+    def pin_replica(request, answer):
+        """azurerm's reads reach a fresh replica, and its assignment reaches the slow one."""
+        request.views["arm"] = View(sim.store, "arm", 3 if request.method == "PUT" else 0)
+        return answer()
+
+    sim.lag = {"arm": [0, 0, 10, 25]}
+    sim.fail(pin_replica, "arm", when=lambda it: "azurerm" in it.headers.get("user-agent", ""))
     values = {"scope": hcl(sim.subscription), "principal": hcl(sim.caller.object_id)}
     terraform.write(configuration(CUSTOM_ROLE, "azurerm_role_definition.custom", waits, **values))
     result = terraform.apply(expect=0 if waits else 1)
@@ -70,8 +78,12 @@ def test_a_new_custom_role_then_its_assignment(sim, terraform, waits):
 
 @pytest.mark.parametrize("waits", [False, True])
 def test_a_vault_role_for_the_caller_then_a_secret(sim, terraform, waits):
+    def enforce_late(_request, answer):
+        sim.lag = {"vault": [45, 50, 55, 60]}
+        return answer()
+
     sim.resources.add_group()
-    sim.lag = {"vault": [45, 50, 55, 60]}
+    sim.fail(enforce_late, "arm", "PUT", "roleAssignments")
     terraform.write(configuration(VAULT_SECRET, "azurerm_role_assignment.officer", waits))
     result = terraform.apply(expect=0 if waits else 1)
     assert ("ForbiddenByRbac" in result.text) != waits
@@ -82,3 +94,24 @@ def test_a_vault_role_for_the_caller_then_a_secret(sim, terraform, waits):
         assert started >= sim.arrival(assignment, "vault")
         assert state["propagation_wait.w"]["evidence"][0]["strength"] == "direct"
         assert terraform.planned() == {}
+
+
+def test_a_role_that_azurerm_lost_is_recovered_as_the_errors_guide_says(sim, terraform):
+    guide = (Path(__file__).parents[2] / "docs/guides/errors.md").read_text()
+    recovery = re.search(r"```hcl\n(import \{.*?)```", guide, re.DOTALL)[1]
+    terraform.write('variable "subscription" {}\nvariable "role_guid" {}\n', "variables.tf")
+    terraform.variables = {"subscription": sim.subscription, "role_guid": ""}
+    terraform.write(recovery[recovery.index("resource ") :])
+    # The reads are: is the name free, the new role, and the new role again.
+    sim.fail(
+        faults.error(404, "RoleDefinitionDoesNotExist"), "arm", "GET", "roleDefinitions/", nth=3
+    )
+    assert "Root object was present, but now absent" in terraform.apply(expect=1).text
+    assert terraform.state() == {}
+
+    (created,) = sim.requests("arm", "PUT")
+    terraform.variables["role_guid"] = created.path.rpartition("/")[2]
+    terraform.write(recovery)
+    terraform.apply()
+    assert terraform.planned() == {}
+    assert len(sim.requests("arm", "PUT")) == 1

@@ -16,10 +16,10 @@ struct access_check {
 
 const char *access_warning(struct arena *arena, const char *cause)
 {
-    return text_format(arena,
-                       "The caller's access could not be tried, because %s. The evidence is "
-                       "indirect, so the wait holds for a margin instead.",
-                       cause);
+    return text_format(
+        arena,
+        "The caller's access could not be tried, because %s. The wait holds for a margin instead.",
+        cause);
 }
 
 static bool is_unreachable(struct history *history, const struct azure_reply *reply)

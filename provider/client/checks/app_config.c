@@ -29,7 +29,7 @@ static struct azure_reply read_keys(struct probe *probe, const struct id_check *
                               text_is_empty(self->label) ? "%00" : filter_for(arena, self->label)));
     data_judge(arena, &reply, SERVICE_APP_CONFIG, "App Configuration Data Reader");
     const cJSON *items = json_at(reply.json, "items");
-    reply_require(&reply, cJSON_IsArray(items));
+    reply_require(&reply, is_object_list(items));
     if (self->key)
         reply_pick(&reply, items, "key", self->key, "the store has no such key with that label");
     reply_explain_missing(&reply, NULL,

@@ -20,6 +20,11 @@ void reply_require(struct azure_reply *reply, bool well_formed)
                            "A proxy or a gateway may be answering in Azure's place.");
 }
 
+bool is_object_list(const cJSON *json)
+{
+    return cJSON_IsArray(json) && (!json->child || cJSON_IsObject(json->child));
+}
+
 void reply_explain_missing(struct azure_reply *reply, const char *what, const char *advice)
 {
     if (!reply->finding.missing)

@@ -48,6 +48,7 @@ void reply_pick(struct azure_reply *reply, const cJSON *list, const char *field,
 void reply_set_missing(struct azure_reply *reply, const char *what);
 /* Turns a "yes" that has the wrong shape into no answer. */
 void reply_require(struct azure_reply *reply, bool well_formed);
+bool is_object_list(const cJSON *json);
 /* Words what a `missing` reply means for this kind. */
 void reply_explain_missing(struct azure_reply *reply, const char *what, const char *advice);
 

@@ -48,10 +48,9 @@ static struct azure_reply list(struct probe *probe, const struct storage *self, 
     struct azure_reply reply = ask(probe, self, "GET",
                                    text_format(probe->arena, "%s/%s%s", self->data.url.origin,
                                                url_escape(probe->arena, name), plane->list));
-    if (reply.finding.answer == ANSWER_YES)
-        reply_require(&reply, plane->xml_root
-                                  ? strstr(reply.http.body, plane->xml_root) != NULL
-                                  : cJSON_IsArray(json_at(reply.json, plane->json_field)));
+    const cJSON *items = plane->json_field ? json_at(reply.json, plane->json_field) : NULL;
+    reply_require(&reply, plane->xml_root ? strstr(reply.http.body, plane->xml_root) != NULL
+                                          : is_object_list(items));
     return reply;
 }
 

@@ -29,7 +29,7 @@ static struct azure_reply list_one(struct probe *probe, const struct vault *self
                   text_format(probe->arena, "%s/%s?maxresults=1&" API_VERSION,
                               self->data.url.origin, collection->name));
     data_judge(probe->arena, &reply, SERVICE_VAULT, collection->role);
-    reply_require(&reply, cJSON_IsArray(json_at(reply.json, "value")));
+    reply_require(&reply, is_object_list(json_at(reply.json, "value")));
     return reply;
 }
 
