@@ -226,6 +226,13 @@ def test_a_read_that_proves_nothing_is_held_for_the_margin(sim, terraform, other
         assert name in waits[name].warning
 
 
+def test_a_built_in_role_is_read_once_and_a_later_sample_costs_one_request(sim, sandbox):
+    assignments = [sim.roles.assign(sim.guid(), "Reader", age=DAY) for _ in range(10)]
+    sandbox.provider("wait", "--consecutive-successes", "3", *assignments)
+    assert len(sim.requests("arm", path="roleDefinitions")) == 1
+    assert len(sim.requests("arm")) == 1 + 10 * (1 + 3)
+
+
 @pytest.mark.simulator(replicas=2)
 def test_a_new_right_that_works_at_once_needs_no_margin_under_a_metadata_host(sim, terraform):
     vault = sim.data.add_vault()

@@ -1,8 +1,8 @@
 #include "client/arm_versions.h"
 
+#include "client/memo.h"
 #include "client/url.h"
 
-#include <pthread.h>
 #include <string.h>
 
 static const struct {
@@ -24,40 +24,10 @@ static const struct {
     {"Microsoft.Storage/storageAccounts", "2023-01-01"},
 };
 
-/* Keyed by ARM's address and a type. A namespace that has been read has the empty version. */
-struct learned {
-    const struct learned *next;
-    const char *key, *version;
-};
-
-static pthread_mutex_t learned_mutex = PTHREAD_MUTEX_INITIALIZER;
-static struct arena learned_arena;
-static const struct learned *learned;
-static struct gate discovery_gate;
-
+/* A type's version is kept under this. A namespace that has been read has the empty one. */
 static const char *key_of(struct probe *probe, const struct cloud *cloud, const char *type)
 {
     return text_format(probe->arena, "%s/%s", cloud->arm, type);
-}
-
-static const char *recall(const char *key)
-{
-    pthread_mutex_lock(&learned_mutex);
-    const struct learned *entry = learned;
-    pthread_mutex_unlock(&learned_mutex);
-    while (entry && !text_equal_fold(entry->key, key))
-        entry = entry->next;
-    return entry ? entry->version : NULL;
-}
-
-static void remember(const char *key, const char *version)
-{
-    pthread_mutex_lock(&learned_mutex);
-    struct learned *entry = ARENA_NEW(&learned_arena, struct learned);
-    *entry = (struct learned){learned, text_copy(&learned_arena, key),
-                              text_copy(&learned_arena, version)};
-    learned = entry;
-    pthread_mutex_unlock(&learned_mutex);
 }
 
 /* A date with no suffix beats any preview; after that, the later date wins. */
@@ -115,13 +85,13 @@ static struct finding discover(struct probe *probe, const struct cloud *cloud,
             better_version(best, cJSON_GetStringValue(version));
         if (!name || !best)
             continue;
-        remember(key_of(probe, cloud, text_format(probe->arena, "%s/%s", namespace, name)), best);
+        memo_put(key_of(probe, cloud, text_format(probe->arena, "%s/%s", namespace, name)), best);
         any = true;
     }
     if (!any)
         return finding_revise(reply.finding, ANSWER_NONE,
                               "Resource Manager's list of API versions cannot be read", NULL);
-    remember(key_of(probe, cloud, namespace), "");
+    memo_put(key_of(probe, cloud, namespace), "");
     return FINDING_YES;
 }
 
@@ -139,7 +109,7 @@ struct finding arm_version_get(struct probe *probe, const struct arm_id *id, con
     struct finding finding = cloud_get(probe, &cloud);
     if (finding.answer != ANSWER_YES)
         return finding;
-    *version = recall(key_of(probe, cloud, id->type));
+    *version = memo_get(key_of(probe, cloud, id->type));
     if (!*version)
         *version = arm_version_built_in(id->type);
     if (*version)
@@ -147,18 +117,18 @@ struct finding arm_version_get(struct probe *probe, const struct arm_id *id, con
 
     struct text_list parts = text_split(probe->arena, id->type, '/');
     const char *namespace_key = key_of(probe, cloud, parts.items[0]);
-    if (!recall(namespace_key)) {
-        if (!gate_enter(&discovery_gate, probe->context))
+    if (!memo_get(namespace_key)) {
+        if (!gate_enter(memo_gate(namespace_key), probe->context))
             return FINDING_INTERRUPTED;
-        if (!recall(namespace_key))
+        if (!memo_get(namespace_key))
             finding = discover(probe, cloud, id->subscription, parts.items[0]);
-        gate_leave(&discovery_gate);
+        gate_leave(memo_gate(namespace_key));
         if (finding.answer != ANSWER_YES)
             return finding;
     }
     /* Many child types are not listed, and share their parent's versions. */
     for (; parts.count > 1; parts.count--) {
-        *version = recall(key_of(probe, cloud, text_join(probe->arena, parts, "/")));
+        *version = memo_get(key_of(probe, cloud, text_join(probe->arena, parts, "/")));
         if (*version)
             return FINDING_YES;
     }
@@ -182,8 +152,8 @@ const char *arm_version_correct(struct probe *probe, const struct arm_id *id,
     for (size_t i = 0; i < offered.count; i++)
         best = better_version(best, text_trim(probe->arena, offered.items[i]));
     /* Only ever older, so that two regions cannot take turns to correct each other. */
-    const char *kept = recall(key);
+    const char *kept = memo_get(key);
     if (best && (!kept || strcmp(best, kept) < 0))
-        remember(key, best);
+        memo_put(key, best);
     return best;
 }

@@ -34,7 +34,7 @@ id_kind access_policy_kind, app_config_kind, arm_resource_kind, bare_guid_kind, 
     role_definition_kind, storage_kind, vault_kind;
 
 /* As check_from_id. */
-struct id_check *id_check_new(struct arena *arena, const char *id, const char **problem);
+struct id_check *id_check_new(struct arena *arena, const char *text, const char **problem);
 
 /* An `observe` for kinds that are usable once they can be read. */
 struct observation id_observe_record(struct probe *probe, const struct check *check);

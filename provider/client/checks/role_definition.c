@@ -2,7 +2,10 @@
 
 #include "client/arm_versions.h"
 #include "client/checks/arm_resource.h"
+#include "client/memo.h"
 #include "client/url.h"
+
+#include <string.h>
 
 static const char lag_advice[] =
     "If the role was just created or changed, raise timeout. Otherwise it was deleted, or its "
@@ -97,13 +100,45 @@ struct id_check *role_definition_new(struct arena *arena, const struct arm_id *s
     return &self->base;
 }
 
+/* A built-in role is kept, since many assignments name the same few. Any other may change, and is
+ * only marked, by the empty text, as not worth queueing for. */
+static struct azure_reply read_and_keep(struct probe *probe, const char *key,
+                                        const struct id_check *role)
+{
+    struct azure_reply reply = read_role(probe, role);
+    bool built_in = reply.finding.answer == ANSWER_YES &&
+                    text_equal_fold(json_text(reply.json, "properties.type"), "BuiltInRole");
+    memo_put(key, built_in ? json_print(probe->arena, reply.json) : "");
+    return reply;
+}
+
+static struct azure_reply read_role_once(struct probe *probe, const char *key,
+                                         const struct id_check *role)
+{
+    struct gate *gate = memo_gate(key);
+    if (!gate_enter(gate, probe->context))
+        return (struct azure_reply){.finding = FINDING_INTERRUPTED};
+    const char *kept = memo_get(key);
+    if (!kept) {
+        struct azure_reply reply = read_and_keep(probe, key, role);
+        gate_leave(gate);
+        return reply;
+    }
+    gate_leave(gate);
+    if (text_is_empty(kept))
+        return read_and_keep(probe, key, role);
+    return (struct azure_reply){.finding = FINDING_YES,
+                                .json = json_parse(probe->arena, kept, strlen(kept))};
+}
+
 struct azure_reply role_definition_of(struct probe *probe, const struct arm_id *scope,
                                       const cJSON *assignment)
 {
     struct arm_id role;
     if (!arm_id_parse(probe->arena, json_text(assignment, "properties.roleDefinitionId"), &role) &&
         arm_id_is(&role, ARM_TYPE_ROLE_DEFINITION))
-        return read_role(probe, role_definition_new(probe->arena, scope, role.name));
+        return read_role_once(probe, role.text,
+                              role_definition_new(probe->arena, scope, role.name));
     return (struct azure_reply){
         .finding = {.answer = ANSWER_NONE, .what = "the assignment's role cannot be made out"}};
 }

@@ -115,6 +115,9 @@ static struct finding read_other_roles(struct probe *probe, const struct role_gr
         text_format(probe->arena, "atScope() and assignedTo('%s')", grant->caller));
     if (list.finding.answer != ANSWER_YES)
         return list.finding;
+    /* Some role let the caller read the list, so an empty one cannot be complete. */
+    if (!list.json->child)
+        return (struct finding){.answer = ANSWER_NOT_YET};
     const cJSON *other;
     cJSON_ArrayForEach(other, list.json)
     {
