@@ -227,3 +227,14 @@ def test_the_least_permissions_in_the_guide_are_enough(sim, terraform):
         bodies[permission.replace(".", "_")] = sign_in(with_secret(client) | {"ids": ids})
     outcomes = apply_waits(terraform, bodies, consecutive_successes=1, timeout="30s")
     assert all(outcome.evidence["misses"] == 0 for outcome in outcomes.values())
+
+
+def test_one_login_replica_that_lacks_a_grant_holds_the_ids(sim, terraform):
+    """Only a token from that replica shows the lag, so many tokens must be tried."""
+    group = sim.directory.add_group()
+    sim.store.replicas["login"], sim.choice = 16, "round_robin"
+    client = sim.directory.add_client()
+    lag = FromFirstRequest([0] * 15 + [20])
+    grant = sim.directory.add_app_role(client.principal, "Group.Read.All", lag=lag)
+    case = (with_secret(client) | {"ids": [group.id]}, [(grant, "login")])
+    assert_never_early(sim, terraform, {"w": case})

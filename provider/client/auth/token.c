@@ -18,9 +18,9 @@ struct entry {
     struct gate gate; /* held while the login service is asked */
     bool renewing;
     struct renewal renewal;
-    struct arena token_arena, failure_arena;
+    struct arena token_arena, latest_arena;
     struct token token;
-    struct finding failure;
+    struct finding latest; /* of the last attempt to get one */
 };
 
 struct token_cache {
@@ -42,7 +42,7 @@ void token_cache_free(struct token_cache *cache)
 {
     for (struct entry *entry = cache->entries; entry; entry = entry->next) {
         arena_release(&entry->token_arena);
-        arena_release(&entry->failure_arena);
+        arena_release(&entry->latest_arena);
     }
     arena_release(&cache->arena);
     pthread_mutex_destroy(&cache->mutex);
@@ -91,7 +91,9 @@ static bool recall(struct probe *probe, struct entry *entry, struct token *token
     if (settled && valid)
         *token = token_copy(probe->arena, entry->token);
     if (settled)
-        *finding = valid ? FINDING_YES : finding_copy(probe->arena, entry->failure);
+        *finding = valid && entry->latest.answer != ANSWER_YES
+                       ? FINDING_YES
+                       : finding_copy(probe->arena, entry->latest);
     pthread_mutex_unlock(&cache->mutex);
     return settled;
 }
@@ -110,9 +112,9 @@ static void remember(struct token_cache *cache, struct entry *entry, struct find
         enum answer verdict = renewal_failed(&entry->renewal, finding, cache->proven, now_ms);
         if (!cache->tried_out)
             finding.answer = verdict;
-        arena_release(&entry->failure_arena);
-        entry->failure = finding_copy(&entry->failure_arena, finding);
     }
+    arena_release(&entry->latest_arena);
+    entry->latest = finding_copy(&entry->latest_arena, finding);
     if (cache->tried_out) {
         entry->renewal.due_ms = now_ms + TRY_OUT_REUSE_MS;
         entry->renewal.expires_ms = finding.answer == ANSWER_YES ? entry->renewal.due_ms : 0;

@@ -70,15 +70,22 @@ static struct observation observe(struct probe *probe, const struct check *check
     if (finding.answer != ANSWER_YES)
         return (struct observation){.finding = finding};
 
-    struct grant grant;
-    finding = exchange_credential(probe, &credential,
-                                  sign_in->resource ? sign_in->resource : cloud->graph, &grant);
+    struct client *own = probe->client, *principal = as_principal_client(probe, cloud, credential);
+    struct token token;
+    probe->client = principal;
+    finding = token_get(probe, sign_in->resource ? sign_in->resource : cloud->graph, &token);
+    probe->client = own;
     if (finding.answer == ANSWER_YES)
-        finding = judge_roles(probe->arena, finding, grant.text, sign_in->roles);
-    struct observation seen = {.finding = finding};
-    if (finding.answer == ANSWER_YES && sign_in->read_count > 0)
-        seen.then = as_principal(probe, cloud, credential, sign_in->reads, sign_in->read_count);
-    return seen;
+        finding = judge_roles(probe->arena, finding, token.text, sign_in->roles);
+
+    /* Graph's rights are written into the token, so a login replica that lacks a grant shows only
+     * when each new token is tried. The chain renews its token too seldom for that. */
+    for (size_t i = 0; i < sign_in->read_count && finding.answer == ANSWER_YES; i++)
+        if (sign_in->reads[i]->pace == BUDGET_GRAPH)
+            finding = as_principal_observe(probe, principal, sign_in->reads[i]).finding;
+    return (struct observation){
+        .finding = finding,
+        .then = as_principal_chain(probe->arena, principal, sign_in->reads, sign_in->read_count)};
 }
 
 static void check_one_credential(const struct value *block, const struct path *at,
