@@ -1,18 +1,21 @@
 """The dns block, against a real dnsmasq in a network namespace."""
 
+import ipaddress
+import random
 import time
 
 from harness import dependant, wait_until
 from harness.configuration import errors_by_name, wait_with
 from harness.dnsmasq import SILENT_ZONE, ZONE, Dnsmasq
+from harness.waits import block
 
 PRIVATE, PUBLIC = "10.1.2.3", "203.0.113.9"
 PRIVATE_6, PUBLIC_6 = "fd00:1::5", "2001:db8::9"
 NETWORKS = ["10.1.2.0/23", "FD00:1::/32"]
 
 
-def wait(label, settings="", **block):
-    return wait_with("dns", label, settings, block)
+def wait(label, settings="", **arguments):
+    return wait_with("dns", label, settings, arguments)
 
 
 def in_zone(records):
@@ -72,7 +75,7 @@ def test_names_resolve_as_they_do_for_other_programs(workspace):
         in_zone({"target": [PRIVATE], "six": [PUBLIC_6], "pinned": [PUBLIC_6], "many": many})
     )
     settings = 'consecutive_successes = 2\ntimeout = "60s"'
-    workspace.write("".join(wait(label, settings, **block) for label, block in blocks.items()))
+    workspace.write("".join(wait(label, settings, **it) for label, it in blocks.items()))
     dns.start_apply().wait()
 
     counts = [
@@ -147,3 +150,25 @@ def test_mistakes_fail_the_plan_on_their_attribute(terraform):
 
     for index, (attribute, value) in enumerate(mistakes):
         assert f"Invalid {attribute} " in errors.get(f"w{index}", ""), value
+
+
+def test_ranges_agree_with_pythons_on_seeded_neighbours(terraform):
+    draw, cases = random.Random(4), {}
+    for index in range(60):
+        kind, bits = draw.choice([(ipaddress.IPv4Address, 32), (ipaddress.IPv6Address, 128)])
+        base, prefix = draw.getrandbits(bits), draw.randint(1, bits - 1)
+        # The last bit of the prefix is flipped, or the first after it.
+        address = kind(base ^ 1 << (bits - prefix - draw.randint(0, 1)))
+        cases[f"host{index}.{ZONE}"] = address, f"{kind(base)}/{prefix}"
+    dns = Dnsmasq(terraform)
+    dns.publish({name: [str(address)] for name, (address, _) in cases.items()})
+    blocks = "".join(block("dns", name=name, addresses=[it]) for name, (_, it) in cases.items())
+    settings = 'consecutive_successes = 1\ntimeout = "8s"\non_timeout = "warn"\n'
+    terraform.write(f'resource "propagation_wait" "w" {{\n{settings}{blocks}}}')
+    dns.start_apply().wait()
+
+    evidence = terraform.state()["propagation_wait.w"]["evidence"]
+    assert {it["check"]: it["strength"] == "direct" for it in evidence} == {
+        f"dns {name}": address in ipaddress.ip_network(network, strict=False)
+        for name, (address, network) in cases.items()
+    }
