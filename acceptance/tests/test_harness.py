@@ -1,10 +1,11 @@
-"""The harness's safety nets."""
+"""The harness's safety nets, and the simulator as a command."""
 
+import shlex
 import sys
 
 import pytest
 
-from harness import Sandbox
+from harness import REPOSITORY, Sandbox, wait_until
 
 
 def test_a_sanitizer_report_fails_the_test(sim, tmp_path):
@@ -28,3 +29,15 @@ def test_other_hosts_are_answered_by_the_simulator(sim, sandbox):
     fetch = "import urllib.request; urllib.request.urlopen('https://elsewhere.test/page')"
     assert "501" in sandbox.spawn(sys.executable, "-c", fetch).wait(expect=1).stderr
     assert [(request.host, request.proxied) for request in sim.log] == [("elsewhere.test", True)]
+
+
+def test_the_simulator_runs_by_itself(sandbox):
+    path = {"PYTHONPATH": str(REPOSITORY / "acceptance")}
+    server = sandbox.spawn(sys.executable, "-m", "simulator", "--seed", "2", env=path)
+    wait_until(lambda: "ARM_PROVIDER_ENHANCED_VALIDATION" in server.so_far().stdout)
+    words = shlex.split(server.so_far().stdout)
+    variables = dict(word.split("=", 1) for word in words if word != "export")
+    subscription = f"/subscriptions/{variables['ARM_SUBSCRIPTION_ID']}"
+    sandbox.provider("wait", "--consecutive-successes", "1", subscription, env=variables)
+    server.interrupt()
+    assert server.wait().stderr == ""
