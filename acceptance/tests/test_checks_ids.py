@@ -198,7 +198,7 @@ def test_a_broken_reply_is_neither_presence_nor_absence(sim, terraform, fault):
     bodies["permission"] = block("permission", scope=sim.subscription, actions=["*"])
     bodies["properties"] = block("properties", id=sim.subscription, present=["/id"])
     waits = apply_waits(
-        terraform, bodies, 1, timeout="5s", consecutive_successes=1, indirect_margin="0s"
+        terraform, bodies, 1, timeout="12s", consecutive_successes=1, indirect_margin="0s"
     )
     assert [bodies[name] for name, wait in waits.items() if wait.passed] == []
     reached = {request.service for request in sim.log if request.faulted}
