@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from harness import hcl, tool, wait_until
+from harness import hcl, provider_binary, tool, wait_until
 from harness.logins import QUICKLY, Logins
 from simulator import Response
 from simulator.signing import Jwt
@@ -120,3 +120,16 @@ def test_a_private_authority_is_trusted_only_when_it_is_named(sim, sandbox):
     (folder / "private.pem").write_text(sim.authority.pem)
     subprocess.run([tool("openssl"), "rehash", folder], check=True)
     sandbox.provider(*QUICKLY, group.id, env={"SSL_CERT_DIR": str(folder)})
+
+
+@pytest.mark.parametrize("bundle", ["ssl/certs/ca-certificates.crt", "pki/tls/certs/ca-bundle.crt"])
+def test_the_systems_authorities_are_found_at_run_time(sim, sandbox, bundle):
+    """In a mount namespace of its own, whose /etc holds nothing but Debian's or Red Hat's file."""
+    etc = sandbox.private / "etc"
+    (etc / bundle).parent.mkdir(parents=True)
+    (etc / bundle).write_text(sim.authority.pem)
+    del sandbox.env["SSL_CERT_FILE"]
+    script = 'mount --bind "$0" /etc && exec "$@"'
+    isolated = ("unshare", "--map-root-user", "--mount", "sh", "-c", script, str(etc))
+    sandbox.spawn(*isolated, str(provider_binary()), *QUICKLY, sim.directory.add_group().id).wait()
+    assert sim.tokens.issued
