@@ -53,13 +53,17 @@ test-sanitizers:
 	@$(MAKE) test-asan
 	@$(MAKE) test-tsan
 
+INSTRUMENTATION := acceptance/instrumentation
+build/tsan/$(PROGRAM): build/tsan/obj/$(INSTRUMENTATION)/tsan.o
+build/tsan/$(PROGRAM): EXTRA_LIBS := -Wl,--wrap=grpc_call_start_batch,--wrap=grpc_completion_queue_next
+
 # The harness collects the reports, and fails the test that caused one.
 test-asan test-tsan: test-%: build/%/$(PROGRAM) acceptance-needs
 	UBSAN_OPTIONS=print_stacktrace=1 \
-	TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=$(abspath scripts/tsan.supp) \
+	TSAN_OPTIONS=atexit_sleep_ms=0:suppressions=$(abspath $(INSTRUMENTATION)/tsan.supp) \
 	$(call pytest,$<,$(QUICK) and not release)
 
-build/coverage/$(PROGRAM): build/coverage/obj/acceptance/coverage/exit.o
+build/coverage/$(PROGRAM): build/coverage/obj/$(INSTRUMENTATION)/coverage.o
 build/coverage/$(PROGRAM): EXTRA_LIBS := -Wl,--wrap=_exit
 coverage: build/coverage/$(PROGRAM) $(coverage_UNIT_PROGRAMS) acceptance-needs build/setup/coverage
 	@find build/coverage -name '*.gcda' -delete

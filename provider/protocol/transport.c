@@ -8,8 +8,7 @@
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
 #include <grpc/grpc_security.h>
-#if __has_include(<grpc/credentials.h>) /* where newer releases, such as Homebrew's, declare them  \
-                                         */
+#if __has_include(<grpc/credentials.h>) /* split off in newer releases */
 #include <grpc/credentials.h>
 #endif
 #include <openssl/crypto.h>
