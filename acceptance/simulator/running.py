@@ -36,6 +36,7 @@ class Simulator(Azure):
         self._folder = tempfile.TemporaryDirectory(prefix="simulator-")
         self.authority = Authority(Path(self._folder.name))
         self._server = Server(self.authority, self.answer)
+        self.unreachable = self._server.unreachable
         self._cloud_name = cloud
         self.latency = 0.0
         self.log: list[Request] = []

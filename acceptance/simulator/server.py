@@ -22,6 +22,7 @@ class Server:
         self._answer = answer
         self._open: set[socket.socket] = set()
         self._numbers = itertools.count(1)
+        self.unreachable: set[str] = set()  # hosts whose tunnels end before TLS starts
 
     def listen(self) -> int:
         listener = socket.create_server(("127.0.0.1", 0), backlog=4096)
@@ -63,7 +64,9 @@ class Server:
             while request := _read_request(reader, scheme):
                 if request.method == "CONNECT":
                     connection.sendall(b"HTTP/1.1 200 Connection established\r\n\r\n")
-                    self._serve(connection, request.target.rpartition(":")[0].strip("[]"))
+                    host = request.target.rpartition(":")[0].strip("[]")
+                    if host not in self.unreachable:
+                        self._serve(connection, host)
                     return
                 request.connection = number
                 request.proxied |= bool(tunnel)

@@ -1,6 +1,7 @@
 """Role assignments, access policies, permissions and data planes: is the grant enforced?"""
 
 import time
+from urllib.parse import urlsplit
 
 import pytest
 
@@ -205,7 +206,8 @@ def test_a_read_that_proves_nothing_is_held_for_the_margin(sim, terraform, other
         "data_action": block("permission", scope=keys.id, data_actions=[f"{VAULT}/keys/read"]),
         "bus": ids(grant(sim, "Azure Service Bus Data Sender", sim.subscription)),
     }
-    sim.fail(faults.reset, when=lambda request: request.host.startswith("silent."))
+    walled = data.add_vault("silent")
+    sim.unreachable.add(urlsplit(walled.url).hostname)
     warned = {
         "firewall": ids(grant(sim, officer, data.add_vault("closed", **FIREWALL).id)),
         "condition": ids(grant(sim, officer, data.add_vault("if").id, unenforced, condition="x")),
@@ -213,7 +215,7 @@ def test_a_read_that_proves_nothing_is_held_for_the_margin(sim, terraform, other
         "AccessDenied": ids(
             grant(sim, officer, data.add_vault("p", enableRbacAuthorization=False).id)
         ),
-        "silent": ids(grant(sim, officer, data.add_vault("silent").id)),
+        "silent": ids(grant(sim, officer, walled.id)),
         "keys": ids(keys.url),
     }
     start = time.time()
@@ -224,6 +226,15 @@ def test_a_read_that_proves_nothing_is_held_for_the_margin(sim, terraform, other
         assert wait.released >= start + 18, name
     for name in warned:
         assert name in waits[name].warning
+
+
+def test_a_cut_connection_is_not_taken_for_a_firewall(sim, sandbox):
+    assignment = grant(sim, "Key Vault Secrets User", sim.data.add_vault().id, age=DAY)
+    sim.fail(faults.reset, "vault")
+    options = ["--consecutive-successes", "1", "--timeout", "15s"]
+    result = sandbox.provider("wait", *options, assignment, expect=1)
+    assert "Key Vault gave no answer" in result.text
+    assert len(sim.requests("vault")) > 4
 
 
 def test_a_built_in_role_is_read_once_and_a_later_sample_costs_one_request(sim, sandbox):

@@ -168,6 +168,8 @@ static struct http_reply read_result(CURL *handle, struct exchange *exchange, CU
 {
     long proxy_status = 0;
     curl_easy_getinfo(handle, CURLINFO_HTTP_CONNECTCODE, &proxy_status);
+    curl_off_t handshake_us = 0;
+    curl_easy_getinfo(handle, CURLINFO_APPCONNECT_TIME_T, &handshake_us);
     if (exchange->too_large)
         return failed(HTTP_TOO_LARGE,
                       text_format(exchange->arena,
@@ -175,7 +177,7 @@ static struct http_reply read_result(CURL *handle, struct exchange *exchange, CU
                                   (int)(LIMIT_REPLY_BYTES >> 20),
                                   (int)(LIMIT_REPLY_HEADER_BYTES >> 10)));
     if (proxy_status >= 300)
-        return failed(HTTP_BROKEN,
+        return failed(HTTP_UNREACHABLE,
                       text_format(exchange->arena, "the proxy answered %ld", proxy_status));
 
     switch (result) {
@@ -199,7 +201,7 @@ static struct http_reply read_result(CURL *handle, struct exchange *exchange, CU
     case CURLE_URL_MALFORMAT:
         return failed(HTTP_UNSENDABLE, curl_easy_strerror(result));
     default:
-        return failed(HTTP_BROKEN, curl_easy_strerror(result));
+        return failed(handshake_us ? HTTP_BROKEN : HTTP_UNREACHABLE, curl_easy_strerror(result));
     }
 }
 

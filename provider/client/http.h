@@ -23,8 +23,9 @@ enum http_failure {
     HTTP_UNRESOLVED,
     HTTP_UNTRUSTED,
     HTTP_TOO_LARGE,
-    HTTP_UNSENDABLE, /* a bad URL, header, certificate or key */
-    HTTP_BROKEN,     /* refused, reset, cut short or stalled */
+    HTTP_UNSENDABLE,  /* a bad URL, header, certificate or key */
+    HTTP_UNREACHABLE, /* no TLS connection was made */
+    HTTP_BROKEN,      /* reset, cut short or stalled */
 };
 
 struct http_reply {

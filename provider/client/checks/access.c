@@ -1,6 +1,7 @@
 #include "client/checks/access.h"
 
-/* A network that drops packets gives no refusal, only silence. */
+/* A network that drops packets gives no refusal, only silence. A connection that was made and then
+ * cut is no sign of a firewall, and stays evidence of nothing. */
 enum { SILENCES_UNTIL_UNREACHABLE = 4 };
 
 struct history {
@@ -24,9 +25,9 @@ const char *access_warning(struct arena *arena, const char *cause)
 
 static bool is_unreachable(struct history *history, const struct azure_reply *reply)
 {
-    if (reply->http.status != 0)
+    if (reply->http.status != 0 || reply->http.failure == HTTP_BROKEN)
         atomic_store(&history->reached, true);
-    return reply->http.failure == HTTP_BROKEN && !atomic_load(&history->reached) &&
+    return reply->http.failure == HTTP_UNREACHABLE && !atomic_load(&history->reached) &&
            atomic_fetch_add(&history->silences, 1) + 1 >= SILENCES_UNTIL_UNREACHABLE;
 }
 
