@@ -109,7 +109,7 @@ def test_unusable_settings_are_named_and_nothing_is_sent(logins):
     assert not logins.token_requests()
 
 
-def test_an_rc2_bundle_is_refused_with_a_remedy_that_works(logins):
+def test_an_rc2_bundle_opens_and_an_rc4_one_is_refused_with_a_remedy_that_works(logins):
     folder = logins.sandbox.private
 
     def openssl(arguments):
@@ -118,16 +118,18 @@ def test_an_rc2_bundle_is_refused_with_a_remedy_that_works(logins):
 
     logins.file("first.pfx", logins.registered_certificate().pfx("word"))
     openssl("pkcs12 -in first.pfx -nodes -out first.pem")
-    openssl("pkcs12 -export -legacy -in first.pem -out old.pfx")
+    openssl("pkcs12 -export -legacy -certpbe PBE-SHA1-RC2-40 -in first.pem -out rc2.pfx")
+    openssl("pkcs12 -export -legacy -certpbe PBE-SHA1-RC4-128 -in first.pem -out old.pfx")
     logins.sandbox.env["ARM_CLIENT_CERTIFICATE_PASSWORD"] = "word"
 
     text = failure(logins, ARM_CLIENT_CERTIFICATE_PATH=str(folder / "old.pfx"))
 
-    assert "RC2" in text
+    assert "RC4" in text
     for command in text.split("`")[1:4:2]:
         openssl(command.removeprefix("openssl "))
-    converted = {"ARM_CLIENT_CERTIFICATE_PATH": str(folder / "new.pfx")}
-    logins.sandbox.provider(*QUICKLY, logins.sim.directory.add_group().id, env=converted)
+    for name in ("new.pfx", "rc2.pfx"):
+        bundle = {"ARM_CLIENT_CERTIFICATE_PATH": str(folder / name)}
+        logins.sandbox.provider(*QUICKLY, logins.sim.directory.add_group().id, env=bundle)
 
 
 def test_an_unregistered_certificate_is_refused(logins):

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/limits.h"
+#include "client/auth/rc2.h"
 
 #include <openssl/err.h>
 #include <openssl/pkcs12.h>
@@ -44,6 +45,7 @@ static const char *read_bundle(struct arena *arena, const unsigned char *bytes, 
 {
     if (size > LIMIT_FILE_BYTES)
         return "The certificate is larger than 1 MiB.";
+    rc2_bundles_enable();
     certificate->bundle = d2i_PKCS12(NULL, &bytes, (long)size);
     if (!certificate->bundle)
         return "The certificate is not a PKCS#12 (.pfx) bundle. To make one from PEM files, "
@@ -51,7 +53,7 @@ static const char *read_bundle(struct arena *arena, const unsigned char *bytes, 
     /* A password may really end in a space, but more often it has picked up a line end. */
     if (!unlock(certificate, password) && !unlock(certificate, text_trim(arena, password)))
         return met_unsupported_cipher()
-                   ? "The certificate is encrypted with an obsolete cipher such as RC2. Convert "
+                   ? "The certificate is encrypted with an obsolete cipher such as RC4. Convert "
                      "it with `openssl pkcs12 -legacy -in old.pfx -nodes -out all.pem`, then "
                      "`openssl pkcs12 -export -in all.pem -out new.pfx`, and delete all.pem."
                    : "client_certificate_password does not open the certificate.";
