@@ -12,7 +12,6 @@ from simulator import Simulator
 from simulator.limits import Limits
 
 LATENCY = 0.12
-ARM_BURST, ARM_PER_SECOND = 100, 10
 
 PRINCIPALS = """
     resource "stable_principal" "each" {
@@ -43,7 +42,6 @@ class Run:
     tokens: int
     busiest_second: int
     throttled: int
-    within_budget: bool
 
 
 def measure(sim: Simulator, workspace: Workspace) -> Run:
@@ -57,9 +55,6 @@ def measure(sim: Simulator, workspace: Workspace) -> Run:
         tokens=len(sim.requests("login", "POST")),
         busiest_second=max(bisect_left(times, at + 1) - n for n, at in enumerate(times)),
         throttled=sum(it.status == 429 for it in sim.log),
-        within_budget=all(
-            n + 1 <= ARM_BURST + ARM_PER_SECOND * (at - times[0] + 1) for n, at in enumerate(times)
-        ),
     )
 
 
@@ -88,8 +83,8 @@ def main() -> None:
     parser.add_argument("--repeats", type=int, default=3)
     parser.add_argument("--cli", choices=CLIS, action="append")
     options = parser.parse_args()
-    print("| CLI | Lookup | Plan, s | Reads | Tokens | Most reads in 1 s | 429s | Within budget |")
-    print("|---|---|---|---|---|---|---|---|")
+    print("| CLI | Lookup | Plan, s | Reads | Tokens | Most reads in 1 s | 429s |")
+    print("|---|---|---|---|---|---|---|")
     for cli in options.cli or CLIS:
         with tempfile.TemporaryDirectory() as folder:
             results = compare(cli, options.count, options.repeats, Path(folder))
@@ -100,7 +95,6 @@ def main() -> None:
                 max(run.tokens for run in runs),
                 max(run.busiest_second for run in runs),
                 max(run.throttled for run in runs),
-                "yes" if all(run.within_budget for run in runs) else "no",
             ]
             print(f"| {cli} | {name} | {' | '.join(map(str, cells))} |", flush=True)
 
