@@ -37,7 +37,8 @@ def principals(arguments: Mapping[str, Json]) -> str:
 def adopt(workspace: Workspace, configuration: str, ids: Mapping[str, str]) -> None:
     """Brings principals into the state by import, which is quicker than a create."""
     blocks = (
-        f"import {{\n  provider = propagation\n  to = stable_principal.{name}\n  id = {hcl(each)}\n}}\n"
+        f"import {{\n  provider = propagation\n"
+        f"  to = stable_principal.{name}\n  id = {hcl(each)}\n}}\n"
         for name, each in ids.items()
     )
     workspace.write(configuration + "".join(blocks))

@@ -80,17 +80,18 @@ static bool poll_read(struct poll *poll)
         return false;
     }
     struct sighting previous = poll->last;
-    SCOPED_ARENA(previous_arena);
-    previous_arena = *poll->scratch;
+    struct arena previous_arena = *poll->scratch;
     *poll->scratch = (struct arena){0};
     struct probe probe = {
         .client = poll->probe->client, .context = poll->probe->context, .arena = poll->scratch};
     struct finding finding = probe_persist(&probe, PATIENCE_MS, attempt, poll);
     poll->last.finding = finding;
+    bool agreed = agree(&previous, &poll->last);
+    arena_release(&previous_arena);
     if (finding.answer == ANSWER_NONE || (finding.answer == ANSWER_NEVER && finding.status == 0))
         return false;
 
-    if (poll->reads > 0 && !agree(&previous, &poll->last)) {
+    if (poll->reads > 0 && !agreed) {
         poll->disagreed = true;
         poll->reads = 0;
     }
