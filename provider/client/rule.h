@@ -24,13 +24,22 @@ struct rule {
     struct rule_settings settings;
     int64_t started_ms;
     int64_t launched_ms;
-    int64_t resume_ms;
-    int64_t last_sent_ms;
+    int64_t resume_ms;      /* no launch before this */
+    int64_t counts_from_ms; /* a yes sent before this belongs to a broken run */
+    int64_t heard_ms;       /* when the latest probe ended, */
+    int64_t silence_ms;     /* and the latest that brought no answer */
+    int64_t last_yes_ms;    /* when the run's newest sample was sent */
     int64_t run_ms;
-    int64_t longest_broken_run_ms;
+    int64_t broken_run_ms;
+    int64_t window_ms;
     int run_samples;
-    int unanswered;
+    int samples_wanted;
+    int miss_streak;
+    int silence_streak;
     int in_flight;
+    bool seen_yes;
+    bool seen_miss;
+    bool sparse;
     bool satisfied;
 };
 
