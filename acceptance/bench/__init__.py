@@ -1,0 +1,1 @@
+"""Benchmarks. Each writes its own figures into docs/guides/performance.md."""
