@@ -57,11 +57,14 @@ tools_from_conda() {
 providers_from_registry() (
     local provider
     mkdir -p "$TOOLS/init" && cd "$TOOLS/init"
-    for provider in "${PROVIDERS[@]}"; do
-        printf 'terraform {\n  required_providers {\n    %s = { version = "%s" }\n  }\n}\n' \
-            "${provider%=*}" "${provider#*=}"
-    done >main.tf
-    terraform init -input=false
+    {
+        printf 'terraform {\nrequired_providers {\n'
+        for provider in "${PROVIDERS[@]}"; do
+            echo "${provider%=*} = { version = \"${provider#*=}\" }"
+        done
+        printf '}\n}\n'
+    } >main.tf
+    terraform init -input=false >/dev/null
     cp -RL .terraform/providers "$TOOLS/plugins"
     rm -rf "$TOOLS/init"
 )
@@ -72,11 +75,11 @@ tools_from_system() {
         echo "Put micromamba (which brings every tool) or terraform on the PATH." >&2
         exit 1
     fi
-    debian python3-pytest python3-pytest-xdist python3-cryptography mypy etcd-server
+    debian python3-pytest python3-pytest-xdist python3-cryptography mypy
     mkdir -p "$TOOLS/bin" && touch "$TOOLS/from-system"
     ln -sf /usr/bin/python3 "$TOOLS/bin/python"
-    ln -sf /usr/bin/{pytest,mypy,etcd} "$TOOLS/bin"
-    for tool in terraform terraform-old tofu kube-apiserver ruff actionlint; do
+    ln -sf /usr/bin/{pytest,mypy} "$TOOLS/bin"
+    for tool in terraform terraform-old tofu kube-apiserver etcd ruff actionlint; do
         if command -v "$tool" >/dev/null; then
             ln -sf "$(command -v "$tool")" "$TOOLS/bin/$tool"
         else
