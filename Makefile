@@ -10,7 +10,6 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell getconf _NPROCESSORS_ONLN)
 endif
 .DELETE_ON_ERROR:
-.SECONDARY:
 
 .PHONY: all clean
 all: build/dev/$(PROGRAM)

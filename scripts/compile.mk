@@ -52,6 +52,8 @@ $(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h: proto/%.proto | $(HOST_SETUP)
 	@mkdir -p $(@D)
 	protoc-c --proto_path=proto --c_out=$(@D) $<
 
+.PRECIOUS: $(GENERATED)/%.pb-c.c $(GENERATED)/%.pb-c.h build/setup/% build/deps/%/ready
+
 # glibc warns of dlopen and of its name lookups in the libraries. c-ares does the lookups here.
 STATIC_GLIBC_NOTES := in statically linked applications|build/deps/.*: in function
 # $(call link,FLAVOUR) links the objects and archives among a rule's prerequisites.
@@ -70,17 +72,18 @@ $1_LIBS ?= $$(HOST_LIBS)
 $1_OBJECTS := $$(patsubst %.c,build/$1/obj/%.o, \
 	$$(PORTABLE_SOURCES) $$(wildcard $$(OS_SOURCES_$$($1_OS))) $$(PROTO_SOURCES))
 
+.PRECIOUS: build/$1/obj/%.o build/$1/bin/%
 build/$1/obj/$$(GENERATED)/%.o: WARNINGS :=
 build/$1/obj/%.o: %.c Makefile | build/layers.ok $$($1_DEPS) $$(PROTO_HEADERS)
 	$$(call announce,CC)
 	$$(QUIET)$$($1_CC) $$(LANGUAGE) $$($1_INCLUDES) $$(WARNINGS) $$($1_CFLAGS) -pthread $$(CFLAGS) \
 		-MD -MP -c -o $$@ $$<
 
-build/$1/libprovider.a: $$($1_OBJECTS)
+build/$1/libprovider.a: $$($1_OBJECTS) | build/layers.ok
 	$$(call announce,AR)
 	$$(QUIET)rm -f $$@ && $$($1_AR) qcs $$@ $$(filter %.o,$$^)
 
-build/$1/$$(PROGRAM)$$($1_EXE): build/$1/obj/provider/main.o build/$1/libprovider.a
+build/$1/$$(PROGRAM)$$($1_EXE): build/$1/obj/provider/main.o build/$1/libprovider.a $$($1_DEPS)
 	$$(call announce,LD)
 	$$(QUIET)$$(call link,$1)
 

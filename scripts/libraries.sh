@@ -72,6 +72,10 @@ build_c-ares() {
 }
 
 build_abseil() {
+    # CMake drops a repeated -Xarch_x86_64, and Apple's compiler then refuses -msse4.1 for arm64.
+    # shellcheck disable=SC2016 # these are CMake's variables
+    sed -i.bak 's/"-Xarch_${_arch}" "${_flag}"/"SHELL:-Xarch_${_arch} ${_flag}"/' \
+        "$SOURCE/absl/copts/AbseilConfigureCopts.cmake"
     with_cmake -DABSL_PROPAGATE_CXX_STD=ON
 }
 
@@ -147,6 +151,7 @@ windows_amd64)
     ;;
 darwin_amd64 | darwin_arm64)
     LIBRARIES=("${EVERYTHING[@]}")
+    CMAKE_TARGET=(-DCMAKE_PREFIX_PATH="$PREFIX") # curl has to find the SDK's frameworks
     OPENSSL_TARGET=darwin64-$(uname -m)-cc
     export MACOSX_DEPLOYMENT_TARGET=12.0 CMAKE_POLICY_VERSION_MINIMUM=3.5
     FLAGS+=" -Wno-missing-template-arg-list-after-template-kw"
