@@ -100,7 +100,7 @@ tools)
     ;;
 test)
     debian libcmocka-dev clang clang-format clang-tidy libclang-rt-14-dev shellcheck dnsmasq-base \
-        iproute2 git gpg gpg-agent
+        iproute2 git gpg gpg-agent curl libfaketime
     ;;
 coverage) debian gcovr ;;
 linux_amd64) debian g++-x86-64-linux-gnu ;;
