@@ -14,8 +14,13 @@ __attribute__((constructor)) static void use_wiping_allocator(void)
     cJSON_InitHooks(&(cJSON_Hooks){.malloc_fn = memory_alloc, .free_fn = memory_free});
 }
 
+struct extent {
+    size_t values;
+    bool too_deep;
+};
+
 /* Measures before cJSON recurses or allocates. Whether the text is JSON at all is left to cJSON. */
-static bool exceeds(const char *text, size_t size, size_t max_values)
+static struct extent measure(const char *text, size_t size)
 {
     size_t values = 1;
     int depth = 0;
@@ -32,12 +37,18 @@ static bool exceeds(const char *text, size_t size, size_t max_values)
             values += opens || each == ',';
         }
     }
-    return depth > JSON_MAX_DEPTH || values > max_values;
+    return (struct extent){values, depth > JSON_MAX_DEPTH};
+}
+
+size_t json_count_values(const char *text, size_t size)
+{
+    return measure(text, size).values;
 }
 
 bool json_is_over_limit(const char *text, size_t size)
 {
-    return exceeds(text, size, JSON_MAX_VALUES);
+    struct extent extent = measure(text, size);
+    return extent.too_deep || extent.values > JSON_MAX_VALUES;
 }
 
 static void delete_tree(void *json)
@@ -72,7 +83,7 @@ const cJSON *json_parse(struct arena *arena, const char *text, size_t size)
 
 const cJSON *json_parse_stored(struct arena *arena, const char *text, size_t size)
 {
-    return exceeds(text, size, SIZE_MAX) ? NULL : parse_whole(arena, text, size);
+    return measure(text, size).too_deep ? NULL : parse_whole(arena, text, size);
 }
 
 const char *json_print(struct arena *arena, const cJSON *json)

@@ -9,6 +9,7 @@
 /* A value takes two bytes of text but a hundred of memory, so a limit on bytes is not enough. */
 #define JSON_MAX_VALUES 250000
 
+size_t json_count_values(const char *text, size_t size);
 /* Whether `text` passes either limit, in which case json_parse refuses it. */
 bool json_is_over_limit(const char *text, size_t size);
 

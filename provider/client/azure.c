@@ -166,6 +166,16 @@ static struct azure_reply broken_list(struct arena *arena, struct azure_reply re
     return reply;
 }
 
+static struct azure_reply overlong_list(struct arena *arena, struct azure_reply reply,
+                                        enum service service)
+{
+    reply = broken_list(arena, reply, service,
+                        text_format(arena, "is over the limit of %d pages, %d MiB or %d values",
+                                    LIMIT_PAGES, (int)(LIMIT_LIST_BYTES >> 20), LIMIT_LIST_VALUES));
+    reply.finding.over_limit = true;
+    return reply;
+}
+
 static bool was_visited(struct text_list visited, const char *link)
 {
     for (size_t i = 0; i < visited.count; i++)
@@ -179,7 +189,7 @@ struct azure_reply azure_list(struct probe *probe, enum service service, const c
     struct arena *arena = probe->arena;
     cJSON *items = json_own(arena, cJSON_CreateArray());
     struct text_list visited = {0};
-    for (size_t bytes = 0;;) {
+    for (size_t bytes = 0, values = 0;;) {
         struct azure_reply reply = azure_get(probe, service, target);
         if (reply.finding.missing && visited.count > 0)
             return broken_list(arena, reply, service, "lacks a page");
@@ -196,20 +206,18 @@ struct azure_reply azure_list(struct probe *probe, enum service service, const c
 
         text_list_add(arena, &visited, target);
         target = cJSON_GetStringValue(link);
-        if (text_is_empty(target)) {
+        bytes += reply.http.body_size;
+        values += json_count_values(reply.http.body, reply.http.body_size);
+        bool is_last = text_is_empty(target);
+        if (visited.count + !is_last > LIMIT_PAGES || bytes > LIMIT_LIST_BYTES ||
+            values > LIMIT_LIST_VALUES)
+            return overlong_list(arena, reply, service);
+        if (is_last) {
             reply.json = items;
             return reply;
         }
         if (was_visited(visited, target))
             return broken_list(arena, reply, service, "goes round in a circle");
-        bytes += reply.http.body_size;
-        if (visited.count == LIMIT_PAGES || bytes > LIMIT_LIST_BYTES) {
-            reply = broken_list(arena, reply, service,
-                                text_format(arena, "is over the limit of %d pages or %d MiB",
-                                            LIMIT_PAGES, (int)(LIMIT_LIST_BYTES >> 20)));
-            reply.finding.over_limit = true;
-            return reply;
-        }
     }
 }
 

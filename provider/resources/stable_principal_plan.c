@@ -7,6 +7,8 @@
 #include "resources/stable_principal.h"
 #include "schema/stable_principal.h"
 
+#include <string.h>
+
 /* Private text from the plan of an existing instance to the plan of its replacement. */
 static const char expect_change[] = "expect change";
 
@@ -142,12 +144,16 @@ static bool key_is_unchanged(struct operation *operation)
 /* Adding or removing a trigger says nothing about the principal, but a new value does. */
 static bool a_trigger_fired(const struct value *before, const struct value *after)
 {
-    for (size_t i = 0; i < before->count; i++) {
-        const struct value *now = value_get(after, before->items[i].key);
-        if (value_is_set(now) && !value_equal(now, before->items[i].value))
+    /* Terraform sends both maps sorted by key. */
+    for (size_t old = 0, now = 0; old < before->count && now < after->count;) {
+        int order = strcmp(before->items[old].key, after->items[now].key);
+        const struct value *value = after->items[now].value;
+        if (order == 0 && value_is_set(value) && !value_equal(value, before->items[old].value))
             return true;
+        old += order <= 0;
+        now += order >= 0;
     }
-    return false;
+    return after->kind == VALUE_UNKNOWN && before->count > 0;
 }
 
 /* An unknown key must replace: as an update, an identity recreated under its old ARM ID would look

@@ -1,6 +1,7 @@
 #include "client/checks/sign_in.h"
 
 #include "base/encoding.h"
+#include "base/limits.h"
 #include "client/auth/claims.h"
 #include "client/auth/exchange.h"
 #include "client/auth/login_settings.h"
@@ -150,6 +151,11 @@ static void read_ids(struct arena *arena, const struct value *block, const struc
                      struct diags *diags, struct sign_in *sign_in)
 {
     struct text_list ids = value_texts(arena, block, "ids");
+    if (ids.count > LIMIT_SIGN_IN_IDS) {
+        diag_invalid(diags, at, "ids", "It has %d IDs, and the limit is %d. Use several blocks.",
+                     (int)ids.count, LIMIT_SIGN_IN_IDS);
+        return;
+    }
     sign_in->reads = ARENA_ARRAY(arena, const struct check *, ids.count);
     for (size_t i = 0; i < ids.count; i++) {
         const char *problem;
