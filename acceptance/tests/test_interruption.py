@@ -2,6 +2,7 @@
 
 import signal
 import time
+from datetime import datetime
 
 import pytest
 
@@ -64,3 +65,37 @@ def test_nothing_outlives_a_killed_cli(workspace, apply):
 
     wait_until(lambda: not apply.members(), timeout=10)
     assert sockets() == []
+
+
+@pytest.mark.slow
+def test_a_thousand_waits_in_flight_stop_within_a_second(sim, terraform):
+    """A third each poll, hang in a request, and hold."""
+    missing, unanswered = sim.directory.add_group(lag=NEVER), sim.directory.add_group()
+    sim.fail(faults.stall, "graph", path=unanswered.object_id)
+    terraform.write(
+        f"""
+        resource "propagation_wait" "w" {{
+          count            = 1000
+          ids              = [["{missing.id}"], ["{unanswered.id}"], []][count.index % 3]
+          defer_completion = "1h"
+        }}
+        """
+    )
+    apply = terraform.start_apply("-parallelism=1000")
+
+    def count(kind):
+        return sum(event["type"] == kind for event in apply.so_far().events)
+
+    while count("apply_progress") < 1000:  # each has been running for ten seconds
+        assert apply.so_far().code is None
+        time.sleep(2)
+    assert count("apply_start") == 1000
+    pressed = time.time()
+    apply.interrupt()
+    result = apply.wait(expect=1)
+
+    ends = [event for event in result.events if event["type"] == "apply_errored"]
+    last = datetime.fromisoformat(ends[-1]["@timestamp"]).timestamp()
+    print(f"the last wait ended after {last - pressed:.2f} s")
+    assert len(ends) == 1000 and last - pressed < 1
+    assert terraform.state() == {}
