@@ -9,5 +9,6 @@ mkdir -p "$2"
 number=0
 sed -E 's/@([1-9])/\1\1\1\1\1\1\1\1-\1\1\1\1-\1\1\1\1-\1\1\1\1-\1\1\1\1\1\1\1\1\1\1\1\1/g' "$1" |
     while IFS= read -r line; do
-        printf '%b' "$line" >"$2/$((++number))"
+        number=$((number + 1))
+        printf '%b' "$line" >"$2/$number"
     done
