@@ -1,6 +1,7 @@
 """The stopping rule beside its peers, in virtual time. Fails if a target is missed."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 from bench import chart
 from bench.page import PAGE, publish, table
@@ -92,6 +93,9 @@ def contention() -> str:
 
 
 def main() -> None:
+    with ThreadPoolExecutor() as pool:
+        sections = {it.__name__: pool.submit(it) for it in (paces, remote, held_out, contention)}
+        PAGE.with_suffix(".svg").write_text(chart.draw(LISTED))
     missed = [
         f"{name} in {world}"
         for name, service in PACES.items()
@@ -100,11 +104,9 @@ def main() -> None:
     ]
     verdict = f"Targets missed: {'; '.join(missed)}." if missed else "Every target is met."
     publish("headline", headline())
-    publish("paces", paces(), verdict)
-    publish("remote", remote())
-    publish("held-out", held_out())
-    publish("contention", contention())
-    PAGE.with_suffix(".svg").write_text(chart.draw(LISTED))
+    publish("verdict", verdict)
+    for name, section in sections.items():
+        publish(name, section.result())
     sys.exit(bool(missed))
 
 

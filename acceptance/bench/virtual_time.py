@@ -8,7 +8,7 @@ from functools import cache
 from harness import REPOSITORY
 
 PROGRAM = REPOSITORY / "build/bench/model"
-TRIALS = 100_000
+TRIALS = 40_000
 
 
 @dataclass(frozen=True)

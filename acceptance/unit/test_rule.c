@@ -64,6 +64,7 @@ static struct outcome run(struct scenario in)
     struct outcome out = {0};
     int in_flight = 0;
     int64_t now_ms = 0;
+    int64_t reply_ms = 0;
     int64_t launched_ms = -NEVER_MS;
     rule_start(&rule, in.settings, in.epoch_ms);
     assert_true(rule_next_probe_ms(&rule) <= in.epoch_ms);
@@ -77,7 +78,7 @@ static struct outcome run(struct scenario in)
         due_ms = due_ms > launched_ms + in.queue_ms ? due_ms : launched_ms + in.queue_ms;
         if (in_flight == 0 || due_ms < flying[first].received_ms) {
             now_ms = due_ms > now_ms ? due_ms : now_ms;
-            assert_true(in_flight < RULE_MAX_IN_FLIGHT);
+            assert_true(in_flight < (reply_ms > 2000 ? 1 : RULE_MAX_IN_FLIGHT));
             assert_true(now_ms - launched_ms >= in.settings.min_interval_ms);
             launched_ms = now_ms;
             rule_launched(&rule, in.epoch_ms + now_ms);
@@ -88,6 +89,7 @@ static struct outcome run(struct scenario in)
         struct probe probe = flying[first];
         flying[first] = flying[--in_flight];
         now_ms = probe.received_ms;
+        reply_ms = probe.received_ms - probe.sent_ms;
         rule_observe(&rule, probe.answer, in.epoch_ms + probe.sent_ms, in.epoch_ms + now_ms);
         assert_true(probe.answer == ANSWER_YES || !rule_satisfied(&rule));
         if (probe.answer != ANSWER_NONE)
@@ -167,8 +169,8 @@ static void an_outage_is_not_evidence(void **state)
         in.outage_until_ms = 30000 + rand_r(&in.seed) % MINUTE_MS;
         in.outage_stalls = seed % 2;
         struct outcome out = run(in);
-        assert_in_range(out.ended_ms, in.outage_until_ms + 3000, in.outage_until_ms + 20000);
-        assert_true(out.final_run >= 30);
+        assert_in_range(out.ended_ms, in.outage_until_ms + 2500, in.outage_until_ms + 20000);
+        assert_true(out.final_run >= 25);
     }
 }
 

@@ -24,7 +24,10 @@ enum {
     FEWEST_SAMPLES = 3,
     FEWEST_SAMPLES_SPAN_MS = 24000,
     LONGEST_CREDITED_GAP_MS = 15000,
+
+    /* Past either, the budget or the service is overloaded. */
     SPARSE_GAP_MS = 1000,
+    SLOW_REPLY_MS = 2000,
 
     SECOND_LOOK_AFTER_SAMPLES = 10,
     OPENING_PAUSE_MS = 50,
@@ -69,10 +72,11 @@ static int64_t pause_ms(const struct rule *rule, int64_t now_ms)
 /* Time spent queued for a budget spreads the samples; time spent on a silent server does not. */
 static int64_t credited_ms(const struct rule *rule, int64_t sent_ms)
 {
-    int64_t queued_ms =
-        rule->silence_ms > rule->last_yes_ms ? 0 : larger(sent_ms - rule->heard_ms, 0);
+    int64_t most_ms = interval_ms(rule);
+    if (rule->silence_ms <= rule->last_yes_ms)
+        most_ms = larger(most_ms, SLOW_REPLY_MS) + larger(sent_ms - rule->heard_ms, 0);
     return smaller(larger(sent_ms - rule->last_yes_ms, 0),
-                   smaller(interval_ms(rule) + queued_ms, LONGEST_CREDITED_GAP_MS));
+                   smaller(most_ms, LONGEST_CREDITED_GAP_MS));
 }
 
 static void observe_yes(struct rule *rule, int64_t sent_ms)
@@ -80,11 +84,8 @@ static void observe_yes(struct rule *rule, int64_t sent_ms)
     rule->seen_yes = true;
     if (sent_ms < rule->counts_from_ms)
         return;
-    if (rule->run_samples++ > 0) {
-        int64_t gap_ms = credited_ms(rule, sent_ms);
-        rule->run_ms += gap_ms;
-        rule->sparse = gap_ms > SPARSE_GAP_MS;
-    }
+    if (rule->run_samples++ > 0)
+        rule->run_ms += credited_ms(rule, sent_ms);
     rule->last_yes_ms = larger(rule->last_yes_ms, sent_ms);
     rule->miss_streak = 0;
 }
@@ -154,9 +155,9 @@ void rule_start(struct rule *rule, struct rule_settings settings, int64_t now_ms
 
 int64_t rule_next_probe_ms(const struct rule *rule)
 {
-    /* Overlap only within a healthy run; under contention a spare probe delays other checks. */
-    bool overlaps =
-        !is_plain_count(rule) && rule->run_samples > 0 && rule->silence_streak < 2 && !rule->sparse;
+    /* Overlap only within a healthy run; in a crowd a spare probe only lengthens the queue. */
+    bool overlaps = !is_plain_count(rule) && rule->run_samples > 0 && rule->silence_streak < 2 &&
+                    !rule->crowded;
     if (rule->in_flight >= (overlaps ? RULE_MAX_IN_FLIGHT : 1))
         return INT64_MAX;
     return larger(rule->resume_ms, rule->launched_ms + interval_ms(rule));
@@ -171,6 +172,8 @@ void rule_launched(struct rule *rule, int64_t now_ms)
 void rule_observe(struct rule *rule, enum answer answer, int64_t sent_ms, int64_t now_ms)
 {
     rule->in_flight--;
+    rule->crowded = now_ms - sent_ms > SLOW_REPLY_MS ||
+                    (rule->run_samples > 0 && sent_ms - rule->last_yes_ms > SPARSE_GAP_MS);
     if (answer == ANSWER_YES)
         observe_yes(rule, sent_ms);
     else if (answer == ANSWER_NOT_YET)

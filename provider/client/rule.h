@@ -39,7 +39,7 @@ struct rule {
     int in_flight;
     bool seen_yes;
     bool seen_miss;
-    bool sparse;
+    bool crowded;
     bool satisfied;
 };
 
