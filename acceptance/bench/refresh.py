@@ -46,7 +46,7 @@ class Run:
 
 def measure(sim: Simulator, workspace: Workspace) -> Run:
     sim.limits = Limits()  # each run starts with full quotas
-    sim.log.clear()
+    sim.clear_log()
     seconds = workspace.run("plan", "-detailed-exitcode").seconds
     times = sorted(it.time for it in sim.requests("arm") + sim.requests("graph"))
     return Run(

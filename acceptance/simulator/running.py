@@ -113,6 +113,11 @@ class Simulator(Azure):
     ) -> list[Request]:
         return list(filter(Match(service, method, path, when), self.log))
 
+    def clear_log(self) -> None:
+        """First lets in the requests that a finished client had already sent."""
+        self._server.drain()
+        self.log.clear()
+
     def answer(self, request: Request) -> Response:
         self.store.notice_request(request.time)
         time.sleep(self.latency / 2)

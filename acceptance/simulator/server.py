@@ -5,6 +5,7 @@ import itertools
 import socket
 import struct
 import threading
+import time
 from collections.abc import Callable
 from io import BufferedReader
 from urllib.parse import urlsplit
@@ -34,6 +35,12 @@ class Server:
         for connection in self._open.copy():
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(connection, socket.SHUT_RDWR)
+
+    def drain(self, patience: float = 10) -> None:
+        """Returns when every connection has closed, or after `patience` seconds."""
+        deadline = time.monotonic() + patience
+        while self._open and time.monotonic() < deadline:
+            time.sleep(0.01)
 
     def _accept(self, listener: socket.socket) -> None:
         with listener, contextlib.suppress(OSError):

@@ -42,7 +42,7 @@ def test_from_the_first_apply_to_destroy(sim, workspace):
     assert abs(datetime.fromisoformat(first["completed_at"]).timestamp() - time.time()) < 60
     assert first["waited_seconds"] > 0
 
-    sim.log.clear()
+    sim.clear_log()
     assert workspace.planned() == {}
     assert sim.log == []
 
@@ -68,7 +68,7 @@ def test_from_the_first_apply_to_destroy(sim, workspace):
     assert workspace.state()[WAIT]["ids"] == first["ids"]
     assert workspace.state()[WAIT]["id"] != first["id"]
 
-    sim.log.clear()
+    sim.clear_log()
     workspace.destroy()
     assert workspace.state() == {}
     assert sim.log == []

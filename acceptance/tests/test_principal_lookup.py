@@ -48,7 +48,7 @@ def test_every_key_is_known_in_the_first_plan_and_refreshed_with_one_request(sim
         assert "" not in planned(plan, name).values()
     assert granted(workspace)["object"] == group.object_id
 
-    sim.log.clear()
+    sim.clear_log()
     assert workspace.planned() == {}
     assert len(sim.requests("graph")) == 5
     assert len(sim.requests("arm", path="/virtualMachines/")) == 1

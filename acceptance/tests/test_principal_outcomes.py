@@ -234,7 +234,7 @@ def test_an_unknown_provider_block_asks_nothing(sim, workspace):
         + hidden(sim.tenant_id, 1)
         + f'provider "propagation" {{ tenant_id = {SOURCE.text} }}'
     )
-    sim.log.clear()
+    sim.clear_log()
     plan = workspace.plan()
     assert sim.log == []
     assert not {P, ROLE} & plan.changes.keys()
