@@ -68,9 +68,9 @@ build/coverage/$(PROGRAM): EXTRA_LIBS := -Wl,--wrap=_exit
 coverage: build/coverage/$(PROGRAM) $(coverage_UNIT_PROGRAMS) acceptance-needs build/setup/coverage
 	@find build/coverage -name '*.gcda' -delete
 	@for program in $(coverage_UNIT_PROGRAMS); do $$program >/dev/null || exit; done
-	$(call pytest,$<,$(QUICK) and not release)
+	$(call pytest,$<,$(QUICK) and not release); status=$$?; \
 	gcovr --filter provider/ --txt --html-details build/coverage/index.html --fail-under-line 90 \
-		build/coverage/obj
+		build/coverage/obj && exit $$status
 
 demo: $(RELEASE) build/setup/tools
 	@PROPAGATION_BINARY=$(abspath $<) PYTHONPATH=acceptance $(TOOLS)/python -m harness.demo
