@@ -23,7 +23,9 @@ static const struct attribute attributes[] = {
             "`Content-Type`."},
     {"status_codes", TYPE_NUMBER_SET, ATTR_OPTIONAL, validate_status,
      .doc = "The statuses that count as ready. Default: any from 200 to 299. Any other but 429 is "
-            "a miss, as are a failed connection and an untrusted certificate."},
+            "a miss, as are a failed connection and an untrusted certificate. Only when fewer than "
+            "one request in five has met a 5xx or a failed connection, for a minute since the "
+            "first success, do those stop counting, with a warning."},
     {"body_contains", TYPE_STRING, ATTR_OPTIONAL,
      .doc = "Text that the reply's body must contain, in the same case."},
     {"ca_certificate_pem", TYPE_STRING, ATTR_OPTIONAL,

@@ -1,6 +1,7 @@
 """The http block."""
 
 import itertools
+import random
 import socket
 import time
 
@@ -61,6 +62,26 @@ def test_an_endpoint_that_lags_and_flaps_is_never_released_early(sim, terraform)
     # A login is configured, yet it is not used.
     assert {request.host for request in sim.log} == {f"{name}.test" for name in rollouts}
     assert not any("authorization" in request.headers for request in sim.log)
+
+
+@pytest.mark.slow
+def test_rare_failures_that_never_stop_are_excused_after_a_minute_and_common_ones_never(
+    sim, terraform
+):
+    text, draw = "", random.Random(1)
+    for name, share in {"rare": 0.15, "common": 0.4}.items():
+        ways = [FAILURES[way] for way in ("failing", "reset", "cut")]
+        sim.serve(
+            f"{name}.test",
+            lambda _, share=share, ways=ways: draw.choice(ways) if draw.random() < share else READY,
+        )
+        text += wait(name, 'timeout = "3m"', url=f"https://{name}.test")
+    terraform.write(text)
+    result = terraform.apply(expect=1)
+
+    assert list(errors_by_name(result)) == ["common"]
+    assert terraform.state()["propagation_wait.rare"]["waited_seconds"] > 60
+    assert "Some requests kept failing" in result.text
 
 
 def test_a_failure_breaks_a_run_of_successes_and_throttling_does_not(sim, terraform):

@@ -94,7 +94,7 @@ static void conclude(struct wait *wait, const struct track *track, struct eviden
         if (seen->detail)
             evidence->detail = value_copy(arena, seen->detail);
         if (seen->warning)
-            diag_warning(wait->diags, track->strand->check->at, "The evidence is indirect",
+            diag_warning(wait->diags, track->strand->check->at, "The evidence is weaker than usual",
                          "%s: %s", evidence->check, seen->warning);
         if (signed_in(wait, seen->margin_unless_signed_in))
             continue;

@@ -1,10 +1,21 @@
 #include "client/checks/http.h"
 
+#include "base/duration.h"
 #include "base/json.h"
 #include "client/checks/http_tls.h"
 #include "client/url.h"
 
 #include <string.h>
+
+/* Failures that stay this rare for this long belong to the endpoint, and will not pass. */
+#define STEADY_AFTER_MS MINUTES(1)
+#define STEADY_REQUESTS_PER_FAILURE 5
+
+/* Since the first success. */
+struct history {
+    _Atomic int64_t started_ms, requests, failures;
+    atomic_bool excused;
+};
 
 struct http_check {
     struct check check;
@@ -12,6 +23,7 @@ struct http_check {
     struct budget budget;
     const struct value *status_codes; /* null for any 2xx */
     const char *body_contains;
+    struct history *history;
 };
 
 static bool status_expected(const struct http_check *http, long status)
@@ -105,13 +117,40 @@ static struct finding judge_reply(const struct http_check *http, const struct ht
     return finding;
 }
 
+/* Notes a sample, and tells whether the endpoint's failures are by now only background noise. */
+static bool note_sample(struct history *history, bool succeeded, bool failed)
+{
+    int64_t unstarted = 0;
+    if (succeeded)
+        atomic_compare_exchange_strong(&history->started_ms, &unstarted, clock_now_ms());
+    if (history->started_ms == 0)
+        return false;
+    int64_t requests = ++history->requests;
+    int64_t failures = history->failures += failed;
+    return failures > 0 && failures * STEADY_REQUESTS_PER_FAILURE < requests &&
+           clock_now_ms() - history->started_ms >= STEADY_AFTER_MS;
+}
+
 static struct observation observe(struct probe *probe, const struct check *check)
 {
     const struct http_check *http = (const struct http_check *)check;
     struct http_reply reply = probe_send(probe, &http->request, &http->budget, 1);
-    return (struct observation){.finding = reply.failure == HTTP_ANSWERED
-                                               ? judge_reply(http, &reply)
-                                               : judge_failure(probe->arena, &reply)};
+    struct observation seen = {.finding = reply.failure == HTTP_ANSWERED
+                                              ? judge_reply(http, &reply)
+                                              : judge_failure(probe->arena, &reply)};
+    bool failed =
+        seen.finding.answer == ANSWER_NOT_YET &&
+        (reply.status >= 500 || reply.failure == HTTP_BROKEN || reply.failure == HTTP_UNREACHABLE);
+    if (!note_sample(http->history, seen.finding.answer == ANSWER_YES, failed))
+        return seen;
+    if (failed) {
+        seen.finding.answer = ANSWER_NONE;
+        http->history->excused = true;
+    }
+    if (http->history->excused)
+        seen.warning = "Some requests kept failing for over a minute, so they were taken for the "
+                       "endpoint's usual state. Whatever uses it next may fail likewise.";
+    return seen;
 }
 
 /* As RFC 9110 defines the names of methods and headers. */
@@ -189,6 +228,7 @@ struct check *http_check_read(struct arena *arena, const struct value *block, co
     struct http_check *http = ARENA_NEW(arena, struct http_check);
     http->check =
         (struct check){.observe = observe, .pace = BUDGET_HOST, .awaits_stragglers = true};
+    http->history = ARENA_NEW(arena, struct history);
     http->request = (struct http_request){
         .method = read_method(arena, block, at, diags),
         .url = text_trim(arena, value_text(block, "url")),
