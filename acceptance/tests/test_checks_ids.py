@@ -1,6 +1,7 @@
 """Every form of ID: under lag, when it never holds, when it must be gone, and under faults."""
 
 import json
+import random
 from dataclasses import dataclass
 
 import pytest
@@ -119,7 +120,10 @@ def assert_most_met_a_stale_replica(waits):
 
 
 @pytest.mark.parametrize("family", FAMILIES)
-def test_no_dependant_starts_before_the_last_replica_has_its_object(sim, terraform, family):
+@pytest.mark.parametrize("broken", [0, pytest.param(0.15, marks=pytest.mark.slow)])
+def test_no_dependant_starts_before_the_last_replica_has_its_object(sim, terraform, family, broken):
+    draw, ways = random.Random(1), list(faults.ALL.values())
+    sim.fail(lambda *exchange: draw.choice(ways)(*exchange), share=broken)
     sim.choice = "round_robin"
     cases = family(sim, FLAPPING)
     log = terraform.capture_log()
@@ -198,7 +202,7 @@ def test_a_broken_reply_is_neither_presence_nor_absence(sim, terraform, fault):
     bodies["permission"] = block("permission", scope=sim.subscription, actions=["*"])
     bodies["properties"] = block("properties", id=sim.subscription, present=["/id"])
     waits = apply_waits(
-        terraform, bodies, 1, timeout="12s", consecutive_successes=1, indirect_margin="0s"
+        terraform, bodies, 1, timeout="20s", consecutive_successes=1, indirect_margin="0s"
     )
     assert [bodies[name] for name, wait in waits.items() if wait.passed] == []
     reached = {request.service for request in sim.log if request.faulted}
