@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from bench.virtual_time import GRAPH, LOGIN, Means, count, rule, sleep
 
 COLUMNS, PANEL_WIDTH, PANEL_HEIGHT, LEGEND_HEIGHT = 3, 300, 240, 60
-LEFT, TOP, WIDTH, HEIGHT = 62, 24, 220, 170
+LEFT, TOP, WIDTH, HEIGHT = 68, 24, 210, 170
 SECONDS = (1, 3, 10, 30, 100, 300)
-PERCENTS = (0.001, 0.01, 0.1, 1, 10)
+PERCENTS = (0.001, 0.01, 0.1, 1, 10, 100)
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _x(seconds: float) -> float:
 
 
 def _y(percent: float) -> float:
-    return round(HEIGHT * (1 - _fraction(percent, (PERCENTS[0], 30))), 1)
+    return round(HEIGHT * (1 - _fraction(percent, PERCENTS)), 1)
 
 
 def _text(x: float, y: float, text: str, anchor: str = "middle") -> str:

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 
 from bench.page import machine, publish, table
-from bench.usage import event_times, measure_apply
-from harness import Workspace, provider_binary, tool
+from bench.usage import read_usage, start_apply
+from harness import Workspace, provider_binary, tool, wait_until
 from harness.tools import MAGIC_COOKIE, PLATFORM
 from simulator import Simulator
 
@@ -25,7 +25,7 @@ PLAN_TARGETS = {1: 0.8, 100: 0.5, 1000: 0.33}
 
 
 def resources(kind: str, count: int) -> str:
-    return f'resource "{kind}" "w" {{\n  count = {count}\n  {ARGUMENTS[kind]} = "20s"\n}}\n'
+    return f'resource "{kind}" "w" {{\n  count = {count}\n  {ARGUMENTS[kind]} = "10m"\n}}\n'
 
 
 def interleaved(measures: Sequence[Callable[[], float]], rounds: int) -> list[float]:
@@ -65,9 +65,11 @@ def plan_ms(workspace: Workspace) -> float:
 
 
 def peak_megabytes(workspace: Workspace, kind: str) -> float:
-    result, usage = measure_apply(workspace, resources(kind, 1000))
-    if max(event_times(result, "apply_start")) > min(event_times(result, "apply_complete")):
-        raise RuntimeError(f"the {kind} resources were never all in flight at once")
+    apply, pid = start_apply(workspace, resources(kind, 1000))
+    wait_until(lambda: apply.so_far().stdout.count('"apply_start"') == 1000, timeout=300)
+    time.sleep(5)  # for the last calls to reach the provider
+    usage = read_usage(pid)
+    apply.kill()
     return usage.peak_megabytes
 
 
