@@ -120,6 +120,29 @@ static void a_pause_outweighs_a_burst_and_holds_up_no_other_budget(void **state)
     assert_false(budget_spend(brief, &(struct budget){BUDGET_ARM, "paused"}, 1));
 }
 
+static void *finish_one_request(void *budget)
+{
+    usleep(50000);
+    budget_finish(budget, 1);
+    return NULL;
+}
+
+static void a_silent_service_gets_no_more_requests_until_one_is_over(void **state)
+{
+    (void)state;
+    SCOPED_CONTEXT(context, NULL, NO_DEADLINE);
+    struct budget budget = {BUDGET_ARM, "silent"};
+    for (int i = 0; i < 64; i++)
+        assert_true(budget_spend(context, &budget, 1));
+    SCOPED_CONTEXT(brief, NULL, clock_now_ms() + 300);
+    assert_false(budget_spend(brief, &budget, 1));
+
+    pthread_t thread;
+    pthread_create(&thread, NULL, finish_one_request, &budget);
+    assert_true(budget_spend(context, &budget, 1));
+    pthread_join(thread, NULL);
+}
+
 static void retry_after_is_read_in_each_form_and_capped(void **state)
 {
     (void)state;
@@ -155,6 +178,7 @@ int main(void)
         cmocka_unit_test(a_gate_admits_in_order_and_lets_a_cancelled_waiter_go),
         cmocka_unit_test(requests_are_spaced_by_the_tightest_budget_whatever_the_case_of_its_key),
         cmocka_unit_test(a_pause_outweighs_a_burst_and_holds_up_no_other_budget),
+        cmocka_unit_test(a_silent_service_gets_no_more_requests_until_one_is_over),
         cmocka_unit_test(retry_after_is_read_in_each_form_and_capped),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

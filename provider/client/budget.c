@@ -1,6 +1,7 @@
 #include "client/budget.h"
 
 #include "base/gate.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 #include <pthread.h>
@@ -18,6 +19,10 @@ static const struct {
     [BUDGET_HOST] = {102, 1},       /* 10 a second */
 };
 
+/* A service that answers more slowly than the rate must not be sent more and more at once. Its
+ * requests would time out together, and their retries would keep it down. */
+#define MOST_IN_FLIGHT 64
+
 /* A token bucket, kept as the time at which it will be full again. */
 struct bucket {
     struct bucket *next;
@@ -25,7 +30,9 @@ struct bucket {
     struct budget budget;
     struct gate queue;
     int64_t full_ms;
-    int users;
+    int users; /* queued or in flight */
+    int in_flight;
+    struct context *first_in_queue; /* while it waits for room */
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -39,11 +46,6 @@ int64_t budget_interval_ms(enum budget_kind kind)
 static int64_t burst_ms(enum budget_kind kind)
 {
     return (rates[kind].burst - 1) * rates[kind].interval_ms;
-}
-
-static int64_t later(int64_t left_ms, int64_t right_ms)
-{
-    return left_ms > right_ms ? left_ms : right_ms;
 }
 
 /* Call with the lock. On its way it drops full buckets, which remember nothing. */
@@ -73,14 +75,17 @@ static struct bucket *find_bucket(struct budget budget)
 /* Looks again after each sleep, because a pause may have come meanwhile. */
 static bool await_room(struct bucket *bucket, struct context *context)
 {
-    for (;;) {
+    for (bool alive = !context_ended(context);;) {
         pthread_mutex_lock(&lock);
-        int64_t room_ms = bucket->full_ms - burst_ms(bucket->budget.kind);
+        int64_t room_ms = bucket->in_flight < MOST_IN_FLIGHT
+                              ? bucket->full_ms - burst_ms(bucket->budget.kind)
+                              : NO_DEADLINE;
+        bool must_wait = alive && room_ms > clock_now_ms();
+        bucket->first_in_queue = must_wait ? context : NULL;
         pthread_mutex_unlock(&lock);
-        if (room_ms <= clock_now_ms())
-            return !context_ended(context);
-        if (!context_sleep_until(context, room_ms))
-            return false;
+        if (!must_wait)
+            return alive;
+        alive = context_wait(context, room_ms);
     }
 }
 
@@ -102,18 +107,31 @@ bool budget_spend(struct context *context, const struct budget *budgets, size_t 
     pthread_mutex_lock(&lock);
     if (allowed)
         bucket->full_ms =
-            later(bucket->full_ms, clock_now_ms()) + rates[budgets[0].kind].interval_ms;
+            larger(bucket->full_ms, clock_now_ms()) + rates[budgets[0].kind].interval_ms;
+    bucket->in_flight += allowed;
+    bucket->users -= !allowed;
     if (entered)
         gate_leave(&bucket->queue);
-    bucket->users--;
     pthread_mutex_unlock(&lock);
     return allowed;
+}
+
+void budget_finish(const struct budget *budgets, size_t count)
+{
+    pthread_mutex_lock(&lock);
+    for (size_t i = 0; i < count; i++) {
+        struct bucket *bucket = find_bucket(budgets[i]);
+        bucket->users--;
+        if (bucket->in_flight-- == MOST_IN_FLIGHT && bucket->first_in_queue)
+            context_wake(bucket->first_in_queue);
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 void budget_pause(struct budget budget, int64_t duration_ms)
 {
     pthread_mutex_lock(&lock);
     struct bucket *bucket = find_bucket(budget);
-    bucket->full_ms = later(bucket->full_ms, clock_now_ms() + duration_ms + burst_ms(budget.kind));
+    bucket->full_ms = larger(bucket->full_ms, clock_now_ms() + duration_ms + burst_ms(budget.kind));
     pthread_mutex_unlock(&lock);
 }

@@ -27,6 +27,7 @@ struct http_reply probe_send(struct probe *probe, const struct http_request *req
         log_debug("Pausing for %s, as Retry-After asks", duration_format(probe->arena, pause_ms));
         budget_pause(budgets[0], pause_ms);
     }
+    budget_finish(budgets, count);
     return reply;
 }
 

@@ -21,7 +21,7 @@ struct probe {
     bool sticky;          /* Graph was read as a signed-in user, who stays on one replica */
 };
 
-/* For a request that is not HTTP. False if the context ended. */
+/* For a request that is not HTTP. False if the context ended; else call budget_finish after it. */
 MUST_USE bool probe_spend(struct probe *probe, const struct budget *budgets, size_t count);
 
 /* Queues for the budgets, sends, and pauses the first of them if the reply asks for that. */

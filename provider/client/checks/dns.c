@@ -70,10 +70,12 @@ static struct finding judge(struct arena *arena, const struct dns_check *dns,
 static struct observation observe(struct probe *probe, const struct check *check)
 {
     const struct dns_check *dns = (const struct dns_check *)check;
-    if (!probe_spend(probe, &(struct budget){BUDGET_HOST, dns->name}, 1))
+    const struct budget budget = {BUDGET_HOST, dns->name};
+    if (!probe_spend(probe, &budget, 1))
         return (struct observation){.finding = FINDING_INTERRUPTED};
 
     struct resolution resolution = resolver_look_up(probe->context, probe->arena, dns->name);
+    budget_finish(&budget, 1);
     if (context_ended(probe->context))
         return (struct observation){.finding = FINDING_INTERRUPTED};
     return (struct observation){.finding = judge(probe->arena, dns, &resolution)};
