@@ -1,5 +1,6 @@
 #include "base/context.h"
 
+#include "base/numbers.h"
 #include "base/os.h"
 
 struct context {
@@ -11,11 +12,6 @@ struct context {
 
 /* One lock for every tree: it is held only to flip a flag or a link. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-
-static int64_t earlier(int64_t left_ms, int64_t right_ms)
-{
-    return left_ms < right_ms ? left_ms : right_ms;
-}
 
 int64_t clock_now_ms(void)
 {
@@ -32,7 +28,7 @@ struct context *context_new(struct context *parent, int64_t deadline_ms)
 
     pthread_mutex_lock(&lock);
     context->parent = parent;
-    context->deadline_ms = earlier(deadline_ms, parent->deadline_ms);
+    context->deadline_ms = smaller(deadline_ms, parent->deadline_ms);
     context->cancelled = parent->cancelled;
     context->next = parent->first_child;
     if (context->next)
@@ -94,11 +90,11 @@ bool context_ended(struct context *context)
 bool context_wait(struct context *context, int64_t until_ms)
 {
     enum { LONGEST_WAIT_MS = 24 * 60 * 60 * 1000 }; /* fits every system's timeout type */
-    until_ms = earlier(until_ms, context->deadline_ms);
+    until_ms = smaller(until_ms, context->deadline_ms);
     pthread_mutex_lock(&lock);
     for (int64_t now_ms = clock_now_ms();
          !context->cancelled && !context->woken && now_ms < until_ms; now_ms = clock_now_ms())
-        os_cond_wait_ms(&context->changed, &lock, earlier(until_ms - now_ms, LONGEST_WAIT_MS));
+        os_cond_wait_ms(&context->changed, &lock, smaller(until_ms - now_ms, LONGEST_WAIT_MS));
     context->woken = false;
     pthread_mutex_unlock(&lock);
     return !context_ended(context);

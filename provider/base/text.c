@@ -106,6 +106,11 @@ bool text_equal(const char *left, const char *right)
     return left && right && strcmp(left, right) == 0;
 }
 
+bool text_same(const char *left, const char *right)
+{
+    return left == right || text_equal(left, right);
+}
+
 bool text_equal_fold(const char *left, const char *right)
 {
     return left && right && strcasecmp(left, right) == 0;

@@ -31,6 +31,7 @@ char *text_printable(struct arena *arena, const char *text, size_t limit);
 
 bool text_is_empty(const char *text); /* true for NULL */
 bool text_equal(const char *left, const char *right);
+bool text_same(const char *left, const char *right); /* equal, or both NULL */
 bool text_equal_fold(const char *left, const char *right);
 bool text_starts_fold(const char *text, const char *prefix);
 bool text_ends_fold(const char *text, const char *suffix);

@@ -119,19 +119,14 @@ bool value_is_known(const struct value *value)
     return value->kind != VALUE_UNKNOWN;
 }
 
-static bool same_text(const char *left, const char *right)
-{
-    return left == right || text_equal(left, right);
-}
-
 bool value_equal(const struct value *left, const struct value *right)
 {
     if (left->kind == VALUE_UNKNOWN || left->kind != right->kind || left->count != right->count)
         return false;
     for (size_t i = 0; i < left->count; i++)
-        if (!same_text(left->items[i].key, right->items[i].key) ||
+        if (!text_same(left->items[i].key, right->items[i].key) ||
             !value_equal(left->items[i].value, right->items[i].value))
             return false;
     return left->boolean == right->boolean && left->number == right->number &&
-           same_text(left->string, right->string);
+           text_same(left->string, right->string);
 }

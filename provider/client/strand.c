@@ -120,8 +120,7 @@ static void follow(struct strand *strand, struct probe *probe, const struct chec
 
 static bool changes_subject(const struct strand *strand, const char *subject)
 {
-    return strand->has_seen && (subject || strand->seen.subject) &&
-           !text_equal(subject, strand->seen.subject);
+    return strand->has_seen && !text_same(subject, strand->seen.subject);
 }
 
 struct strand *strand_record(struct strand *strand, struct probe *probe,

@@ -1,11 +1,7 @@
 #include "client/auth/renewal.h"
 
 #include "base/duration.h"
-
-static int64_t smaller(int64_t left, int64_t right)
-{
-    return left < right ? left : right;
-}
+#include "base/numbers.h"
 
 static int64_t doubled(int64_t first_ms, int times, int64_t limit_ms)
 {

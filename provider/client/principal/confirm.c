@@ -31,15 +31,9 @@ struct poll {
     bool disagreed;
 };
 
-static bool same_or_both_null(const char *left, const char *right)
-{
-    return left == right || text_equal(left, right);
-}
-
 static bool same_principal(const struct principal *left, const struct principal *right)
 {
-    return same_or_both_null(left->id, right->id) &&
-           same_or_both_null(left->display_name, right->display_name);
+    return text_same(left->id, right->id) && text_same(left->display_name, right->display_name);
 }
 
 static bool agree(const struct sighting *left, const struct sighting *right)
