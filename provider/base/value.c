@@ -71,9 +71,11 @@ struct value *value_copy(struct arena *arena, const struct value *value)
                                         .boolean = value->boolean,
                                         .number = value->number,
                                         .string = text_copy(arena, value->string)});
-    for (size_t i = 0; i < value->count; i++)
+    for (size_t i = 0; i < value->count; i++) {
+        const struct value *item = value->items[i].value;
         value_add(arena, copy, text_copy(arena, value->items[i].key),
-                  value_copy(arena, value->items[i].value));
+                  value_is_set(item) ? value_copy(arena, item) : &value_null);
+    }
     return copy;
 }
 

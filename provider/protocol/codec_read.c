@@ -143,9 +143,19 @@ static const struct value *conform_block(const struct block *block, const struct
     return object;
 }
 
-/* `value` is NULL if the bytes could not be parsed. */
-static const struct value *conform(const struct block *block, const struct value *value,
-                                   struct diags *diags)
+static const struct path *copy_path(struct arena *arena, const struct path *path)
+{
+    if (!path)
+        return NULL;
+    const struct path *parent = copy_path(arena, path->parent);
+    return path->name ? path_name(arena, parent, path->name)
+                      : path_index(arena, parent, path->index);
+}
+
+/* `value` is NULL if the bytes could not be parsed. Only the result leaves `scratch`: a call may
+ * last for an hour, beside a thousand others. */
+static const struct value *conform(struct arena *scratch, const struct block *block,
+                                   const struct value *value, struct diags *diags)
 {
     if (!value) {
         diag_error(diags, NULL, "A value cannot be read",
@@ -153,30 +163,33 @@ static const struct value *conform(const struct block *block, const struct value
                    JSON_MAX_DEPTH);
         return &value_null;
     }
-    struct diags problems = {.arena = diags->arena};
+    struct diags problems = {.arena = scratch};
     value = conform_block(block, value, NULL, &problems);
     if (problems.count == 0)
-        return value;
-    diag_error(diags, problems.items->at, problems.items->summary, "%s", problems.items->detail);
+        return value_copy(diags->arena, value);
+    diag_error(diags, copy_path(diags->arena, problems.items->at), problems.items->summary, "%s",
+               problems.items->detail);
     return &value_null;
 }
 
 const struct value *codec_read_msgpack(const struct block *block, const void *bytes, size_t size,
                                        struct diags *diags)
 {
+    SCOPED_ARENA(scratch);
     msgpack_unpacked unpacked;
     msgpack_unpacked_init(&unpacked);
     size_t used = 0;
     bool parsed = msgpack_unpack_next(&unpacked, bytes, size, &used) == MSGPACK_UNPACK_SUCCESS;
     const struct value *value =
-        parsed && used == size ? from_msgpack(diags->arena, &unpacked.data) : NULL;
+        parsed && used == size ? from_msgpack(&scratch, &unpacked.data) : NULL;
     msgpack_unpacked_destroy(&unpacked);
-    return conform(block, value, diags);
+    return conform(&scratch, block, value, diags);
 }
 
 const struct value *codec_read_json(const struct block *block, const void *bytes, size_t size,
                                     struct diags *diags)
 {
-    const cJSON *json = json_parse_stored(diags->arena, bytes, size);
-    return conform(block, json ? from_json(diags->arena, json) : NULL, diags);
+    SCOPED_ARENA(scratch);
+    const cJSON *json = json_parse_stored(&scratch, bytes, size);
+    return conform(&scratch, block, json ? from_json(&scratch, json) : NULL, diags);
 }
