@@ -13,6 +13,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from harness.tools import BINARY_NAME
+
 Json = dict[str, Any]
 T = TypeVar("T")
 
@@ -160,6 +162,10 @@ class Process:
                 if int(group) == self.pid and state != "Z":
                     found[int(entry.name)] = (entry / "cmdline").read_text().replace("\0", " ")
         return found
+
+    def provider_pid(self) -> int:
+        (pid,) = (pid for pid, line in self.members().items() if BINARY_NAME in line)
+        return pid
 
     def kill(self) -> None:
         if not self._gone:

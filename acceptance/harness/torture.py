@@ -129,8 +129,11 @@ class Torture:
                         self.failures.append(f"{name}: {way} at {_exchange(request)}: {problem}")
 
     def _ways(self, request: Request) -> list[str]:
-        # The Azure CLI is a program, which a stall would hold for the whole of its time limit.
-        ways = [it for it in (*WAYS, CANCEL) if (request.service, it) != ("az", "stall")]
+        ways = [*WAYS, CANCEL]
+        if request.service == "az":
+            ways.remove("stall")  # a program would be waited for until its time limit
+        if ".table." in request.host:
+            ways.remove("nextLink loop")  # its empty page is the true reply of an empty table
         return [way for way in ways if self._draw.random() < self._share]
 
     @contextmanager

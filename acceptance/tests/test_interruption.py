@@ -1,8 +1,9 @@
 """Ctrl-C, and the death of the CLI."""
 
+import contextlib
+import os
 import signal
 import time
-from datetime import datetime
 
 import pytest
 
@@ -90,12 +91,22 @@ def test_a_thousand_waits_in_flight_stop_within_a_second(sim, terraform):
         assert apply.so_far().code is None
         time.sleep(2)
     assert count("apply_start") == 1000
+    provider = apply.provider_pid()
+
+    def threads():
+        with contextlib.suppress(OSError):
+            return len(os.listdir(f"/proc/{provider}/task"))
+        return 0
+
+    # Each wait holds a thread, and 64 idle ones are kept. Terraform then takes its own time to
+    # report a thousand errors.
+    assert threads() > 1000
     pressed = time.time()
     apply.interrupt()
+    wait_until(lambda: threads() < 100)
+    stopped = time.time() - pressed
     result = apply.wait(expect=1)
-
-    ends = [event for event in result.events if event["type"] == "apply_errored"]
-    last = datetime.fromisoformat(ends[-1]["@timestamp"]).timestamp()
-    print(f"the last wait ended after {last - pressed:.2f} s")
-    assert len(ends) == 1000 and last - pressed < 1
+    print(f"stopped after {stopped:.2f} s, and Terraform after {time.time() - pressed:.2f} s")
+    assert sum("interrupted" in error["summary"] for error in result.errors) == 1000
     assert terraform.state() == {}
+    assert stopped < 1

@@ -11,7 +11,6 @@ import pytest
 
 from harness import wait_until
 from harness.plugin import Plugin, field
-from harness.tools import BINARY_NAME
 from harness.waits import block
 from simulator.signing import ClientCertificate
 
@@ -71,11 +70,6 @@ def test_the_log_is_json_lines_at_the_level_asked_for(sandbox, level, count):
     )
 
 
-def provider_pid(apply):
-    (pid,) = (pid for pid, line in apply.members().items() if BINARY_NAME in line)
-    return pid
-
-
 HOLD = 'resource "propagation_wait" "hold" {\n  defer_completion = "1h"\n  %s\n}\n'
 
 
@@ -84,7 +78,7 @@ def test_a_crash_is_explained_and_stores_nothing(terraform):
     terraform.write(HOLD % "")
     apply = terraform.start_apply()
     apply.wait_for_start("propagation_wait.hold")
-    os.kill(provider_pid(apply), signal.SIGSEGV)
+    os.kill(apply.provider_pid(), signal.SIGSEGV)
     assert "This is a bug in the provider" in apply.wait(expect=1).text
     assert terraform.state() == {}
     assert not [path for path in terraform.temporary.rglob("*") if path.is_socket()]
@@ -114,7 +108,7 @@ def test_a_finished_wait_leaves_no_secret_in_memory(sim, terraform):
     )
     apply = terraform.start_apply()
     apply.wait_for_start("propagation_wait.hold")
-    pid = provider_pid(apply)
+    pid = apply.provider_pid()
 
     def count(text):
         return sum(region.count(text.encode()) for region in writable_memory(pid))
