@@ -132,8 +132,10 @@ class Torture:
         ways = [*WAYS, CANCEL]
         if request.service == "az":
             ways.remove("stall")  # a program would be waited for until its time limit
-        if ".table." in request.host:
-            ways.remove("nextLink loop")  # its empty page is the true reply of an empty table
+        if ".table." in request.host or (
+            request.service == "vault" and "maxresults=1&" in request.target
+        ):
+            ways.remove("nextLink loop")  # these ask for one page, and an empty one shows access
         return [way for way in ways if self._draw.random() < self._share]
 
     @contextmanager

@@ -38,7 +38,8 @@ static void start_and_abandon(void)
 {
     for (struct transfer **link = &transfers; *link;) {
         struct transfer *transfer = *link;
-        if (transfer->abandoned) {
+        /* After Ctrl-C this ends them all in one pass, not each as its waiter gets to run. */
+        if (context_ended(transfer->waiter)) {
             finish(link, CURLE_ABORTED_BY_CALLBACK);
         } else if (!transfer->started &&
                    curl_multi_add_handle(multi, transfer->handle) != CURLM_OK) {
