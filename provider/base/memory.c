@@ -20,11 +20,12 @@ void memory_exhausted(const char *what)
 
 void *memory_alloc(size_t size)
 {
-    struct header *header = size < SIZE_MAX / 2 ? calloc(1, sizeof *header + size) : NULL;
+    /* glibc's calloc passes over the thread's cache of freed blocks, which then only fills up. */
+    struct header *header = size < SIZE_MAX / 2 ? malloc(sizeof *header + size) : NULL;
     if (!header)
         memory_exhausted("memory");
     header->size = size;
-    return header + 1;
+    return memset(header + 1, 0, size);
 }
 
 void *memory_resize(void *block, size_t size)
