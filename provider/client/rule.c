@@ -1,5 +1,7 @@
 #include "client/rule.h"
 
+#include "base/numbers.h"
+
 /*
  * A wait ends after a run of successes that is long in two ways: in samples, so that it has met
  * every replica, and in time, because reads close together may all meet the same one. What the
@@ -38,16 +40,6 @@ enum {
     MOST_DOUBLINGS = 8,
     PLAIN_INTERVAL_MS = 1000,
 };
-
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
-static int64_t smaller(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 static bool is_plain_count(const struct rule *rule)
 {
