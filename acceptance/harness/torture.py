@@ -1,6 +1,7 @@
 """Breaks, or cancels, each HTTP exchange of one operation in turn."""
 
 import json
+import math
 import random
 import re
 import select
@@ -113,15 +114,17 @@ class Torture:
 
     def run(self, scenarios: dict[str, Scenario]) -> None:
         with Driver(self._sandbox) as shared:
-            for name, scenario in scenarios.items():
-                if self._draw.random() < self._share:
-                    self._run_each_way(shared, name, scenario)
+            for name in self._sample(list(scenarios)):
+                self._run_each_way(shared, name, scenarios[name])
         assert not self.failures, "\n".join(self.failures)
-        assert self.unreached * 10 <= self.runs + 10
+        assert self.runs > 10 * self.unreached
+
+    def _sample(self, names: list[str]) -> list[str]:
+        return self._draw.sample(names, math.ceil(self._share * len(names)))
 
     def _run_each_way(self, shared: Driver, name: str, scenario: Scenario) -> None:
         exchanges = self._rehearse(shared, name, scenario)
-        for position, request in enumerate(exchanges):
+        for position, request in exchanges:
             enough = position + 1 + len(exchanges)  # for the broken sample and a further one
             for way in self._ways(request):
                 with self._driver(shared, scenario) as driver:
@@ -136,15 +139,15 @@ class Torture:
             request.service == "vault" and "maxresults=1&" in request.target
         ):
             ways.remove("nextLink loop")  # these ask for one page, and an empty one shows access
-        return [way for way in ways if self._draw.random() < self._share]
+        return self._sample(ways)
 
     @contextmanager
     def _driver(self, shared: Driver, scenario: Scenario) -> Iterator[Driver]:
         with Driver(self._sandbox) if scenario.new_process else nullcontext(shared) as driver:
             yield driver
 
-    def _rehearse(self, shared: Driver, name: str, scenario: Scenario) -> list[Request]:
-        """The distinct exchanges of a run in which nothing is broken."""
+    def _rehearse(self, shared: Driver, name: str, scenario: Scenario) -> list[tuple[int, Request]]:
+        """The distinct exchanges of a run in which nothing is broken, each with a position."""
         limit = UNLIMITED if scenario.expected else 8
         with self._driver(shared, scenario) as driver:
             if not scenario.with_login and not scenario.new_process:
@@ -152,7 +155,9 @@ class Torture:
             self._sim.log.clear()
             outcome = driver.run(scenario, limit)
         assert not _judge(scenario, outcome), f"{name}, with nothing broken: {outcome}"
-        exchanges = {_exchange(it): it for it in self._sim.log if driver.sent(it)}
+        exchanges: dict[str, tuple[int, Request]] = {}
+        for position, request in enumerate(filter(driver.sent, self._sim.log)):
+            exchanges.setdefault(_exchange(request), (position, request))
         assert exchanges, name
         return list(exchanges.values())
 

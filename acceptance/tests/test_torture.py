@@ -24,7 +24,7 @@ UNENFORCED = {"arm": 0, "*": NEVER}
 
 
 @pytest.fixture(
-    params=[pytest.param(0.2, id="sample"), pytest.param(1, id="all", marks=pytest.mark.slow)]
+    params=[pytest.param(0.13, id="sample"), pytest.param(1, id="all", marks=pytest.mark.slow)]
 )
 def torture(request, sim, sandbox):
     made = Torture(sim, sandbox, request.param, seed=request.node.name)
