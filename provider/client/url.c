@@ -34,6 +34,9 @@ bool url_parse(struct arena *arena, const char *text, struct url *url)
 
     if (!valid || !(text_equal(url->scheme, "https") || text_equal(url->scheme, "http")))
         return false;
+    /* libcurl lets any high byte through, and a host is shown in messages. */
+    if (!text_equal(url->host, text_printable(arena, url->host, strlen(url->host))))
+        return false;
     url->origin = text_format(arena, "%s://%s%s%s", url->scheme, url->host, port ? ":" : "",
                               port ? port : "");
     return true;

@@ -126,7 +126,7 @@ static bool note_sample(struct history *history, bool succeeded, bool failed)
     if (history->started_ms == 0)
         return false;
     int64_t requests = ++history->requests;
-    int64_t failures = history->failures += failed;
+    int64_t failures = atomic_fetch_add(&history->failures, failed) + failed;
     return failures > 0 && failures * STEADY_REQUESTS_PER_FAILURE < requests &&
            clock_now_ms() - history->started_ms >= STEADY_AFTER_MS;
 }
