@@ -136,7 +136,8 @@ linux_amd64 | linux_arm64)
     LIBRARIES=(packaged cjson curl)
     RUNTIMES+=(libc6)
     CROSS=$(dpkg-architecture -A "${PLATFORM#linux_}" -q DEB_TARGET_GNU_TYPE)-
-    CMAKE_TARGET+=(-DCMAKE_SYSTEM_NAME=Linux)
+    # In a cross build curl cannot try poll, and falls back on select with its 1,024 descriptors.
+    CMAKE_TARGET+=(-DCMAKE_SYSTEM_NAME=Linux -DHAVE_POLL_FINE=1)
     FLAGS+=" -fPIE -ffunction-sections -fdata-sections"
     # A static glibc would load the system's NSS modules.
     CURL_RESOLVER=-DENABLE_ARES=ON
