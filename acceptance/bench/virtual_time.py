@@ -22,7 +22,7 @@ class Service:
         return self.interval_ms, 1000 / self.interval_ms, self.burst
 
 
-GRAPH, ARM, HOST = Service(13, 2), Service(100, 100), Service(102)
+GRAPH, ARM, HOST = Service(14, 2), Service(100, 100), Service(102)
 LOGIN, IDENTITY = Service(340), Service(2100)
 
 

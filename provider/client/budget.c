@@ -11,7 +11,7 @@ static const struct {
     int64_t interval_ms;
     int64_t burst;
 } rates[BUDGET_KINDS] = {
-    [BUDGET_GRAPH] = {13, 2},       /* 80 a second: under a quarter of the smallest quota */
+    [BUDGET_GRAPH] = {14, 2},       /* 80 a second: under a quarter of the smallest quota */
     [BUDGET_ARM] = {100, 100},      /* 10 a second: ARM refills 25, into a bucket of 250 */
     [BUDGET_IDENTITIES] = {105, 1}, /* 10 a second: Azure's own limit */
     [BUDGET_IDENTITY] = {2100, 1},  /* 0.5 a second: Azure's own limit */
