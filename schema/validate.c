@@ -56,7 +56,7 @@ static void validate_block(const struct block *block, const struct value *value,
         return;
     size_t count_before = diags->count;
     FOR_EACH_ATTRIBUTE(attribute, block)
-    validate_attribute(attribute, value_get(value, attribute->name), at, diags);
+        validate_attribute(attribute, value_get(value, attribute->name), at, diags);
     if (diags->count > count_before)
         return;
     if (block->validate)

@@ -51,7 +51,7 @@ static void validate_check_count(const struct value *config, const struct path *
 {
     size_t count = 0;
     FOR_EACH_ATTRIBUTE(attribute, &wait_schema.block)
-    count += wait_attribute_is_check(attribute) ? value_get(config, attribute->name)->count : 0;
+        count += wait_attribute_is_check(attribute) ? value_get(config, attribute->name)->count : 0;
     if (count > LIMIT_CHECKS)
         diag_error(diags, at, "Too many checks",
                    "This wait has %d checks, and the limit is %d. Split it into several.",

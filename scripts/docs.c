@@ -105,21 +105,18 @@ static bool is_read_only(const struct attribute *attribute)
 static void write_section(FILE *out, const struct page *page, const char *heading, bool read_only)
 {
     size_t count = 0;
-    FOR_EACH_ATTRIBUTE(attribute, &page->schema->block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, &page->schema->block) {
         if (is_read_only(attribute) != read_only)
             continue;
         if (count++ == 0)
             fprintf(out, "\n## %s\n\n", heading);
         write_attribute(out, page, attribute);
     }
-    FOR_EACH_ATTRIBUTE(attribute, &page->schema->block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, &page->schema->block) {
         if (is_read_only(attribute) != read_only || !attribute->block)
             continue;
         fprintf(out, "\n### %s\n\n", attribute->name);
-        FOR_EACH_ATTRIBUTE(nested, attribute->block)
-        {
+        FOR_EACH_ATTRIBUTE(nested, attribute->block) {
             write_attribute(out, page, nested);
         }
     }

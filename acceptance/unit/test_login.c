@@ -129,8 +129,7 @@ static void the_managed_identity_endpoint_is_picked_by_the_platform(void **state
 static void each_provider_argument_has_a_variable(void **state)
 {
     (void)state;
-    FOR_EACH_ATTRIBUTE(attribute, &provider_schema.block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, &provider_schema.block) {
         const char *variable = setting_variables(attribute->name)[0];
         assert_true(text_starts_fold(variable, "ARM_"));
         assert_true(text_starts_fold(variable + strlen("ARM_"), attribute->name));

@@ -77,12 +77,11 @@ static struct finding discover(struct probe *probe, const struct cloud *cloud,
 
     bool any = false;
     const cJSON *types = json_at(reply.json, "resourceTypes"), *type;
-    cJSON_ArrayForEach(type, types)
-    {
+    cJSON_ArrayForEach(type, types) {
         const char *name = json_text(type, "resourceType"), *best = NULL;
         const cJSON *versions = json_at(type, "apiVersions"), *version;
-        cJSON_ArrayForEach(version, versions) best =
-            better_version(best, cJSON_GetStringValue(version));
+        cJSON_ArrayForEach(version, versions)
+            best = better_version(best, cJSON_GetStringValue(version));
         if (!name || !best)
             continue;
         memo_put(key_of(probe, cloud, text_format(probe->arena, "%s/%s", namespace, name)), best);

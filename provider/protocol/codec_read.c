@@ -137,9 +137,9 @@ static const struct value *conform_block(const struct block *block, const struct
         return value;
     struct value *object = value_map(arena);
     FOR_EACH_ATTRIBUTE(attribute, block)
-    value_add(arena, object, attribute->name,
-              conform_attribute(attribute, value_get(value, attribute->name),
-                                path_name(arena, at, attribute->name), diags));
+        value_add(arena, object, attribute->name,
+                  conform_attribute(attribute, value_get(value, attribute->name),
+                                    path_name(arena, at, attribute->name), diags));
     return object;
 }
 

@@ -31,10 +31,9 @@ static void pack_object(msgpack_packer *packer, const struct value *object,
 {
     size_t count = 0;
     FOR_EACH_ATTRIBUTE(attribute, block)
-    count++;
+        count++;
     msgpack_pack_map(packer, count);
-    FOR_EACH_ATTRIBUTE(attribute, block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, block) {
         const struct value *value = value_get(object, attribute->name);
         pack_text(packer, attribute->name);
         if (attribute->type == TYPE_BLOCK_LIST && value->kind == VALUE_NULL)

@@ -4,8 +4,7 @@ static struct value *without_write_only(struct arena *arena, const struct block 
                                         const struct value *config)
 {
     struct value *object = value_map(arena);
-    FOR_EACH_ATTRIBUTE(attribute, block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, block) {
         const struct value *value = value_get(config, attribute->name);
         if (attribute->flags & ATTR_WRITE_ONLY) {
             value = &value_null;
@@ -45,16 +44,17 @@ struct plan planner_plan(const struct resource_type *type, struct operation *ope
     struct plan plan = {.planned = without_write_only(arena, block, operation->config)};
 
     FOR_EACH_ATTRIBUTE(attribute, block)
-    if (value_is_set(prior) && (attribute->flags & ATTR_REPLACES) &&
-        !is_left_to_provider(attribute, operation->config) &&
-        has_changed(value_get(prior, attribute->name), value_get(plan.planned, attribute->name)))
-        text_list_add(arena, &plan.replace, attribute->name);
+        if (value_is_set(prior) && (attribute->flags & ATTR_REPLACES) &&
+            !is_left_to_provider(attribute, operation->config) &&
+            has_changed(value_get(prior, attribute->name),
+                        value_get(plan.planned, attribute->name)))
+            text_list_add(arena, &plan.replace, attribute->name);
 
     bool is_new = !value_is_set(prior) || plan.replace.count > 0;
     FOR_EACH_ATTRIBUTE(attribute, block)
-    if (is_left_to_provider(attribute, operation->config))
-        value_put(arena, plan.planned, attribute->name,
-                  is_new ? &value_unknown : value_get(prior, attribute->name));
+        if (is_left_to_provider(attribute, operation->config))
+            value_put(arena, plan.planned, attribute->name,
+                      is_new ? &value_unknown : value_get(prior, attribute->name));
 
     if (type->plan)
         type->plan(operation, &plan);

@@ -20,8 +20,7 @@ static const struct resource_type *find_type(struct operation *operation, const 
 static void refuse_write_only(const struct block *block, const struct value *config,
                               const struct path *at, struct diags *diags)
 {
-    FOR_EACH_ATTRIBUTE(attribute, block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, block) {
         const struct value *value = value_get(config, attribute->name);
         if ((attribute->flags & ATTR_WRITE_ONLY) && value->kind == VALUE_STRING)
             diag_invalid(diags, at, attribute->name,

@@ -16,8 +16,8 @@ static const char *type_json(struct arena *arena, const struct attribute *attrib
         return plain[attribute->type];
     struct text_list fields = {0};
     FOR_EACH_ATTRIBUTE(field, attribute->block)
-    text_list_add(arena, &fields,
-                  text_format(arena, "\"%s\":%s", field->name, type_json(arena, field)));
+        text_list_add(arena, &fields,
+                      text_format(arena, "\"%s\":%s", field->name, type_json(arena, field)));
     return text_format(arena, "[\"list\",[\"object\",{%s}]]", text_join(arena, fields, ","));
 }
 
@@ -50,8 +50,7 @@ static Tfplugin6__Block *block_message(struct arena *arena, const struct block *
     Tfplugin6__Block *message = WIRE_NEW(arena, Block, block);
     message->description = (char *)doc;
     message->description_kind = TFPLUGIN6__STRING_KIND__MARKDOWN;
-    FOR_EACH_ATTRIBUTE(attribute, block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, block) {
         if (attribute->type != TYPE_BLOCK_LIST) {
             APPEND(arena, message, attributes, attribute_message(arena, attribute));
             continue;

@@ -58,8 +58,7 @@ int64_t stable_principal_timeout_ms(const struct value *config)
 static struct value *complete(struct operation *operation, const struct value *source)
 {
     struct value *planned = value_copy(operation->arena, operation->config);
-    FOR_EACH_ATTRIBUTE(attribute, &stable_principal_schema.block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, &stable_principal_schema.block) {
         if ((attribute->flags & ATTR_COMPUTED) &&
             !value_is_set(value_get(planned, attribute->name)))
             value_put(operation->arena, planned, attribute->name,

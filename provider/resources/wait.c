@@ -11,8 +11,8 @@ static const char *const result_names[] = {"completed_at", "waited_seconds", "ev
 static bool has_checks(const struct value *wait)
 {
     FOR_EACH_ATTRIBUTE(attribute, &wait_schema.block)
-    if (wait_attribute_is_check(attribute) && !value_is_empty(value_get(wait, attribute->name)))
-        return true;
+        if (wait_attribute_is_check(attribute) && !value_is_empty(value_get(wait, attribute->name)))
+            return true;
     return false;
 }
 

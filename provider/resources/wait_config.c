@@ -37,8 +37,7 @@ struct wait_spec wait_config_read(const struct value *config, struct diags *diag
         .overrides_margin = value_is_set(value_get(config, "indirect_margin")),
         .margin_ms = schema_duration_ms(config, "indirect_margin", 0),
     };
-    FOR_EACH_ATTRIBUTE(attribute, &wait_schema.block)
-    {
+    FOR_EACH_ATTRIBUTE(attribute, &wait_schema.block) {
         const struct value *elements = value_get(config, attribute->name);
         for (size_t i = 0; wait_attribute_is_check(attribute) && i < elements->count; i++) {
             spec.checks = arena_grow(arena, spec.checks, spec.count, sizeof(const struct check *));

@@ -34,7 +34,9 @@ static struct azure_reply find_policy(struct probe *probe, const struct access_p
     if (reply.finding.answer != ANSWER_YES)
         return reply;
     const cJSON *policies = json_at(*vault, "properties.accessPolicies");
-    cJSON_ArrayForEach(reply.json, policies) if (is_wanted(self, reply.json)) return reply;
+    cJSON_ArrayForEach(reply.json, policies)
+        if (is_wanted(self, reply.json))
+            return reply;
     reply_set_missing(&reply, "the vault does not list the access policy");
     reply.finding.advice = "If it was just added, raise timeout. Otherwise an update of the vault "
                            "may have removed it: do not mix access_policy blocks with "
@@ -51,9 +53,10 @@ static struct azure_reply read_policy(struct probe *probe, const struct id_check
 static bool policy_allows(const cJSON *policy, const struct policy_read *read)
 {
     const cJSON *permissions = json_at(json_at(policy, "permissions"), read->collection), *each;
-    cJSON_ArrayForEach(
-        each, permissions) if (text_equal_fold(cJSON_GetStringValue(each), read->permission) ||
-                               text_equal_fold(cJSON_GetStringValue(each), "all")) return true;
+    cJSON_ArrayForEach(each, permissions)
+        if (text_equal_fold(cJSON_GetStringValue(each), read->permission) ||
+            text_equal_fold(cJSON_GetStringValue(each), "all"))
+            return true;
     return false;
 }
 
@@ -62,7 +65,8 @@ static bool only_policy_allowing(const cJSON *vault, const struct policy_read *r
 {
     int count = 0;
     const cJSON *policies = json_at(vault, "properties.accessPolicies"), *policy;
-    cJSON_ArrayForEach(policy, policies) count += policy_allows(policy, read);
+    cJSON_ArrayForEach(policy, policies)
+        count += policy_allows(policy, read);
     return count == 1;
 }
 

@@ -64,8 +64,9 @@ static bool overlap(const char *left, const char *right)
 static bool any_matches(const cJSON *patterns, const char *action)
 {
     const cJSON *pattern;
-    cJSON_ArrayForEach(pattern, patterns) if (cJSON_IsString(pattern) &&
-                                              matches(pattern->valuestring, action)) return true;
+    cJSON_ArrayForEach(pattern, patterns)
+        if (cJSON_IsString(pattern) && matches(pattern->valuestring, action))
+            return true;
     return false;
 }
 
@@ -74,10 +75,10 @@ static bool block_allows(const cJSON *block, enum action_plane plane, const char
                          const cJSON *unwanted)
 {
     const cJSON *exclusions = json_at(block, lists[plane].excluded), *exclusion;
-    cJSON_ArrayForEach(exclusion, exclusions) if (cJSON_IsString(exclusion) &&
-                                                  overlap(exclusion->valuestring, action) &&
-                                                  !any_matches(unwanted, exclusion->valuestring) &&
-                                                  !any_matches(unwanted, action)) return false;
+    cJSON_ArrayForEach(exclusion, exclusions)
+        if (cJSON_IsString(exclusion) && overlap(exclusion->valuestring, action) &&
+            !any_matches(unwanted, exclusion->valuestring) && !any_matches(unwanted, action))
+            return false;
     return any_matches(json_at(block, lists[plane].granted), action);
 }
 
@@ -85,7 +86,9 @@ static bool any_block_allows(const cJSON *blocks, enum action_plane plane, const
                              const cJSON *unwanted)
 {
     const cJSON *block;
-    cJSON_ArrayForEach(block, blocks) if (block_allows(block, plane, action, unwanted)) return true;
+    cJSON_ArrayForEach(block, blocks)
+        if (block_allows(block, plane, action, unwanted))
+            return true;
     return false;
 }
 
@@ -98,26 +101,29 @@ static bool cover_list(const cJSON *blocks, const cJSON *wanted, enum action_pla
 {
     const cJSON *actions = json_at(wanted, lists[plane].granted), *action;
     const cJSON *unwanted = json_at(wanted, lists[plane].excluded);
-    cJSON_ArrayForEach(action, actions) if (cJSON_IsString(action) &&
-                                            !any_block_allows(blocks, plane, action->valuestring,
-                                                              unwanted)) return false;
+    cJSON_ArrayForEach(action, actions)
+        if (cJSON_IsString(action) &&
+            !any_block_allows(blocks, plane, action->valuestring, unwanted))
+            return false;
     return true;
 }
 
 bool actions_cover(const cJSON *blocks, const cJSON *role)
 {
     const cJSON *wanted;
-    cJSON_ArrayForEach(wanted, role) if (!cover_list(blocks, wanted, ACTION_CONTROL) ||
-                                         !cover_list(blocks, wanted, ACTION_DATA)) return false;
+    cJSON_ArrayForEach(wanted, role)
+        if (!cover_list(blocks, wanted, ACTION_CONTROL) || !cover_list(blocks, wanted, ACTION_DATA))
+            return false;
     return true;
 }
 
 bool actions_well_formed(const cJSON *blocks)
 {
     const cJSON *block;
-    cJSON_ArrayForEach(block,
-                       blocks) if (!cJSON_IsArray(json_at(block, "actions")) &&
-                                   !cJSON_IsArray(json_at(block, "dataActions"))) return false;
+    cJSON_ArrayForEach(block, blocks)
+        if (!cJSON_IsArray(json_at(block, "actions")) &&
+            !cJSON_IsArray(json_at(block, "dataActions")))
+            return false;
     return cJSON_IsArray(blocks);
 }
 
@@ -125,11 +131,11 @@ struct text_list actions_granted(struct arena *arena, const cJSON *blocks, enum 
 {
     struct text_list granted = {0};
     const cJSON *block;
-    cJSON_ArrayForEach(block, blocks)
-    {
+    cJSON_ArrayForEach(block, blocks) {
         const cJSON *actions = json_at(block, lists[plane].granted), *action;
-        cJSON_ArrayForEach(action, actions) if (cJSON_IsString(action))
-            text_list_add(arena, &granted, action->valuestring);
+        cJSON_ArrayForEach(action, actions)
+            if (cJSON_IsString(action))
+                text_list_add(arena, &granted, action->valuestring);
     }
     return granted;
 }

@@ -42,8 +42,7 @@ void reply_pick(struct azure_reply *reply, const cJSON *list, const char *field,
         return;
     bool sound = true;
     const cJSON *item;
-    cJSON_ArrayForEach(item, list)
-    {
+    cJSON_ArrayForEach(item, list) {
         const char *found = json_text(item, field);
         if (text_equal_fold(found, value)) {
             reply->json = item;

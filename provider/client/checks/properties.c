@@ -18,7 +18,9 @@ static bool contains(const cJSON *actual, const cJSON *wanted);
 static bool any_item_contains(const cJSON *array, const cJSON *wanted)
 {
     const cJSON *item;
-    cJSON_ArrayForEach(item, array) if (contains(item, wanted)) return true;
+    cJSON_ArrayForEach(item, array)
+        if (contains(item, wanted))
+            return true;
     return false;
 }
 
@@ -35,10 +37,10 @@ static bool contains(const cJSON *actual, const cJSON *wanted)
         return false;
 
     const cJSON *part;
-    cJSON_ArrayForEach(part,
-                       wanted) if (cJSON_IsObject(wanted)
-                                       ? !contains(cJSON_GetObjectItem(actual, part->string), part)
-                                       : !any_item_contains(actual, part)) return false;
+    cJSON_ArrayForEach(part, wanted)
+        if (cJSON_IsObject(wanted) ? !contains(cJSON_GetObjectItem(actual, part->string), part)
+                                   : !any_item_contains(actual, part))
+            return false;
     return true;
 }
 
@@ -47,8 +49,7 @@ const char *properties_lacking(struct arena *arena, const cJSON *actual, const c
     if (!cJSON_IsObject(wanted) || !cJSON_IsObject(actual))
         return contains(actual, wanted) ? NULL : "";
     const cJSON *part;
-    cJSON_ArrayForEach(part, wanted)
-    {
+    cJSON_ArrayForEach(part, wanted) {
         const char *below =
             properties_lacking(arena, cJSON_GetObjectItem(actual, part->string), part);
         if (below)
@@ -142,7 +143,8 @@ static struct text_list top_level_fields(struct arena *arena, const struct prope
 {
     struct text_list fields = {0};
     const cJSON *part;
-    cJSON_ArrayForEach(part, self->contains) text_list_add(arena, &fields, part->string);
+    cJSON_ArrayForEach(part, self->contains)
+        text_list_add(arena, &fields, part->string);
     for (size_t i = 0; i < self->present.count; i++)
         text_list_add(arena, &fields, text_split(arena, self->present.items[i], '/').items[1]);
     return fields;

@@ -46,8 +46,7 @@ static struct arm_id assignable_scope(struct arena *arena, const cJSON *role, st
     struct arm_id chosen = asked, scope;
     bool first = true;
     const cJSON *scopes = json_at(role, "properties.assignableScopes"), *each;
-    cJSON_ArrayForEach(each, scopes)
-    {
+    cJSON_ArrayForEach(each, scopes) {
         if (arm_scope_parse(arena, cJSON_GetStringValue(each), &scope))
             continue;
         /* A path does not show which management group a subscription is in. */

@@ -119,8 +119,7 @@ static struct finding read_other_roles(struct probe *probe, const struct role_gr
     if (!list.json->child)
         return (struct finding){.answer = ANSWER_NOT_YET};
     const cJSON *other;
-    cJSON_ArrayForEach(other, list.json)
-    {
+    cJSON_ArrayForEach(other, list.json) {
         if (text_equal_fold(json_text(other, "name"), grant->assignment))
             continue;
         struct azure_reply role = role_definition_of(probe, target, other);

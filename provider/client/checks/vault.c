@@ -78,8 +78,7 @@ static struct azure_reply read_versions(struct probe *probe, const struct id_che
         return reply;
 
     const cJSON *item;
-    cJSON_ArrayForEach(item, reply.json)
-    {
+    cJSON_ArrayForEach(item, reply.json) {
         const char *id = json_text(item, self->collection->id_field);
         const char *version = id ? strrchr(id, '/') : NULL;
         reply_require(&reply, version != NULL);

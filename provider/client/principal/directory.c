@@ -124,8 +124,7 @@ static struct sighting find_named(struct probe *probe, const struct principal_ke
         if (reply.finding.answer != ANSWER_YES)
             return sighting_from(probe, &reply);
         struct azure_reply item = reply;
-        cJSON_ArrayForEach(item.json, reply.json)
-        {
+        cJSON_ArrayForEach(item.json, reply.json) {
             const char *previous_id = match.principal.id;
             match = sighting_of(probe, item, type);
             if (match.finding.answer != ANSWER_YES || text_equal(match.principal.id, pinned_id))

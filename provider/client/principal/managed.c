@@ -42,8 +42,7 @@ static struct identities list_identities(struct arena *arena, const struct princ
 
     const cJSON *attached = json_at(identity, "userAssignedIdentities");
     const cJSON *item;
-    cJSON_ArrayForEach(item, attached)
-    {
+    cJSON_ArrayForEach(item, attached) {
         if (item->string)
             add(arena, &all, item->string, ROLE_USER_ASSIGNED, item);
     }
@@ -51,8 +50,7 @@ static struct identities list_identities(struct arena *arena, const struct princ
     if (cJSON_IsObject(kubelet))
         add(arena, &all, "kubelet", ROLE_CLUSTER_PART, kubelet);
     const cJSON *addons = json_at(resource, "properties.addonProfiles");
-    cJSON_ArrayForEach(item, addons)
-    {
+    cJSON_ArrayForEach(item, addons) {
         if (item->string && cJSON_IsObject(json_at(item, "identity")))
             add(arena, &all, item->string, ROLE_CLUSTER_PART, json_at(item, "identity"));
     }
