@@ -14,6 +14,7 @@ endef
 $(eval $(call fuzz_programs,fuzz))
 $(eval $(call fuzz_programs,asan,replay))
 
+.PRECIOUS: build/fuzz/seeds/%
 build/fuzz/seeds/%: acceptance/fuzz/corpus/%.txt scripts/fuzz-seeds.sh
 	@scripts/fuzz-seeds.sh $< $@
 

@@ -28,7 +28,8 @@ test:
 # Compilers and linters get the processor time that the acceptance tests leave.
 .PHONY: checks-in-background
 checks-in-background:
-	@nice -n 10 $(MAKE) checks
+	@nice -n 10 $(MAKE) checks >build/checks.log 2>&1; status=$$?; \
+		echo; grep -Ev '^  (CC|AR|LD|TIDY) ' build/checks.log; exit $$status
 
 # Other files add prerequisites to these two.
 checks: unit lint
