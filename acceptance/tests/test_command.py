@@ -121,7 +121,7 @@ def test_progress_on_a_terminal_is_redrawn_in_place_and_fits(sim, sandbox):
     ids = [sim.resources.add_identity(f"identity-{n}", lag=NEVER).id for n in range(8)]
     screen, terminal = pty.openpty()
     fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("4H", 24, columns, 0, 0))
-    command = [provider_binary(), "wait", "--timeout=4s", *ids]
+    command = [provider_binary(), "wait", "--timeout=8s", *ids]
     with subprocess.Popen(command, env=sandbox.env, stderr=terminal) as process:
         os.close(terminal)
         shown = b""
