@@ -6,6 +6,7 @@
 #include "client/http.h"
 
 #include <pthread.h>
+#include <time.h>
 #include <unistd.h>
 
 static void cancelling_reaches_every_context_below_and_none_above(void **state)
@@ -45,6 +46,26 @@ static void a_wake_up_is_kept_for_a_wait_and_ignored_by_a_sleep(void **state)
     context_wake(context);
     int64_t until_ms = clock_now_ms() + 30;
     assert_true(context_sleep_until(context, until_ms) && clock_now_ms() >= until_ms);
+}
+
+static int64_t precise_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+static void a_sleep_is_never_a_fraction_of_a_millisecond_short(void **state)
+{
+    (void)state;
+    SCOPED_CONTEXT(context, NULL, NO_DEADLINE);
+    for (useconds_t into_millisecond_us = 0; into_millisecond_us < 1000;
+         into_millisecond_us += 50) {
+        usleep(into_millisecond_us);
+        int64_t started_ns = precise_ns();
+        assert_true(context_sleep_until(context, clock_now_ms() + 2));
+        assert_true(precise_ns() - started_ns >= 2000000);
+    }
 }
 
 struct visitor {
@@ -175,6 +196,7 @@ int main(void)
         cmocka_unit_test(cancelling_reaches_every_context_below_and_none_above),
         cmocka_unit_test(a_child_keeps_to_its_parents_deadline),
         cmocka_unit_test(a_wake_up_is_kept_for_a_wait_and_ignored_by_a_sleep),
+        cmocka_unit_test(a_sleep_is_never_a_fraction_of_a_millisecond_short),
         cmocka_unit_test(a_gate_admits_in_order_and_lets_a_cancelled_waiter_go),
         cmocka_unit_test(requests_are_spaced_by_the_tightest_budget_whatever_the_case_of_its_key),
         cmocka_unit_test(a_pause_outweighs_a_burst_and_holds_up_no_other_budget),

@@ -110,8 +110,11 @@ void context_wake(struct context *context)
 
 bool context_sleep_until(struct context *context, int64_t until_ms)
 {
-    while (context_wait(context, until_ms))
-        if (clock_now_ms() >= until_ms)
+    /* The clock drops fractions, so a sleep that ended as its last millisecond began could be
+     * short. */
+    int64_t past_ms = until_ms + (until_ms < NO_DEADLINE);
+    while (context_wait(context, past_ms))
+        if (clock_now_ms() >= past_ms)
             return true;
     return false;
 }

@@ -2,6 +2,7 @@
 
 #include "base/duration.h"
 #include "base/log.h"
+#include "base/numbers.h"
 #include "client/wait_report.h"
 
 #define REPORT_INTERVAL_MS SECONDS(1)
@@ -33,9 +34,9 @@ static int64_t report(const struct wait *wait, enum wait_phase phase, int64_t en
 
 static bool hold(const struct wait *wait, enum wait_phase phase, int64_t end_ms)
 {
-    while (clock_now_ms() < end_ms) {
-        int64_t report_ms = report(wait, phase, end_ms);
-        if (!context_sleep_until(wait->context, report_ms < end_ms ? report_ms : end_ms))
+    for (int64_t until_ms = clock_now_ms(); until_ms < end_ms;) {
+        until_ms = smaller(report(wait, phase, end_ms), end_ms);
+        if (!context_sleep_until(wait->context, until_ms))
             return false;
     }
     return !context_ended(wait->context);
