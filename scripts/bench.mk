@@ -1,7 +1,7 @@
 # Benchmarks. Each part rewrites its own figures in docs/guides/performance.md, and takes options
 # from BENCH_FLAGS, as in `make bench-overhead BENCH_FLAGS=--rounds=9`.
 
-BENCH_PARTS := stopping overhead realtime scale endurance
+BENCH_PARTS := stopping overhead realtime scale crowds endurance
 MODEL_OBJECTS := $(patsubst %.c,build/bench/obj/%.o, \
 	provider/client/rule.c $(wildcard acceptance/bench/model/*.c))
 
@@ -17,7 +17,7 @@ build/bench/model: $(MODEL_OBJECTS)
 
 bench-stopping bench-realtime: build/bench/model
 bench-realtime: build/setup/test
-bench-overhead bench-realtime bench-scale bench-endurance: build/release/$(PROGRAM)
+$(filter-out bench-stopping,$(BENCH_PARTS:%=bench-%)): build/release/$(PROGRAM)
 
 $(BENCH_PARTS:%=bench-%): bench-%: build/setup/tools
 	@PROPAGATION_BINARY=$(abspath build/release/$(PROGRAM)) PYTHONPATH=acceptance \

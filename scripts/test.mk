@@ -7,6 +7,7 @@ UNIT_SUPPORT := $(filter-out acceptance/unit/test_%,$(wildcard acceptance/unit/*
 define unit_tests
 $1_UNIT_PROGRAMS := $$(UNIT_TESTS:%=build/$1/bin/acceptance/unit/test_%)
 $$($1_UNIT_PROGRAMS): EXTRA_LIBS := -lcmocka
+build/$1/bin/acceptance/unit/test_sharing: EXTRA_LIBS += -Wl,--wrap=http_send,--wrap=budget_spend
 $$($1_UNIT_PROGRAMS): $$(UNIT_SUPPORT:%.c=build/$1/obj/%.o)
 $$($1_UNIT_PROGRAMS:build/$1/bin/%=build/$1/obj/%.o): | build/setup/test
 endef

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from bench.page import machine, publish, table
-from bench.usage import event_times, measure_apply
+from bench.usage import apply_seconds, measure_apply
 from harness import Workspace, hcl
 from harness.waits import ids
 from simulator import Simulator
@@ -42,12 +42,11 @@ def measure(service: str, shape: str, count: int) -> list[object]:
         )
         times = sorted(it.time for it in sim.requests(service.lower()))
         throttled = sum(it.status == 429 for it in sim.log)
-    seconds = max(event_times(result, "apply_complete")) - min(event_times(result, "apply_start"))
     busiest = max(bisect_left(times, at + SPAN) - n for n, at in enumerate(times))
     rate, burst = BUDGETS[service]
     return [
         f"{service}, {count:,} {shape}",
-        f"{seconds:.0f} s",
+        f"{apply_seconds(result):.0f} s",
         f"{usage.cpu_seconds:.1f} s",
         f"{usage.peak_megabytes:.0f} MB",
         len(times),

@@ -63,6 +63,11 @@ def measure_apply(workspace: Workspace, text: str) -> tuple[Result, Usage]:
     return apply.wait(), usage
 
 
+def apply_seconds(result: Result) -> float:
+    """From the start of the first resource to the end of the last."""
+    return max(event_times(result, "apply_complete")) - min(event_times(result, "apply_start"))
+
+
 def event_times(result: Result, kind: str) -> list[float]:
     stamps = (event["@timestamp"] for event in result.events if event["type"] == kind)
     return [datetime.fromisoformat(stamp).timestamp() for stamp in stamps]

@@ -3,6 +3,7 @@
 import pytest
 
 from harness import dependant
+from harness.waits import apply_waits, block
 from simulator import FromFirstRequest
 
 SLACK = 20
@@ -42,3 +43,17 @@ def test_replicas_that_answer_yes_and_no_in_turn(sim, terraform, seconds):
     if seconds > 1:
         statuses = [request.status for request in sim.requests("graph", path=principal.id)]
         assert statuses.index(200) < statuses.index(404), "a yes should have come before a no"
+
+
+def test_waits_on_one_object_share_requests_and_none_ends_early(sim, terraform):
+    sim.choice = "round_robin"
+    client = sim.directory.add_client()
+    secret = sim.directory.add_secret(client.application, FromFirstRequest([0, 5]))
+    sign_in = block("sign_in", client_id=client.client_id, client_secret=secret.value)
+
+    waits = apply_waits(terraform, {f"w{n}": sign_in for n in range(20)}).values()
+
+    requests = len(sim.requests("login"))
+    samples = [wait.evidence["samples"] for wait in waits]
+    assert max(samples) <= requests < sum(samples) / 4
+    assert min(wait.released for wait in waits) >= sim.arrival(secret.id, "login")

@@ -235,6 +235,20 @@ struct http_reply http_send(struct context *context, struct arena *arena,
     return reply;
 }
 
+bool http_request_equal(const struct http_request *left, const struct http_request *right)
+{
+    bool equal = text_equal(left->url, right->url) && text_same(left->method, right->method) &&
+                 text_same(left->body, right->body) && left->bypass_proxy == right->bypass_proxy &&
+                 left->fresh_dns == right->fresh_dns && left->timeout_ms == right->timeout_ms &&
+                 text_same(left->ca_pem, right->ca_pem) &&
+                 text_same(left->client_cert_pem, right->client_cert_pem) &&
+                 text_same(left->client_key_pem, right->client_key_pem) &&
+                 left->headers.count == right->headers.count;
+    for (size_t i = 0; equal && i < left->headers.count; i++)
+        equal = text_equal(left->headers.items[i], right->headers.items[i]);
+    return equal;
+}
+
 const char *http_header(const struct http_reply *reply, const char *name)
 {
     size_t length = strlen(name);

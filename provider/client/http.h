@@ -37,6 +37,8 @@ struct http_reply {
     size_t body_size;
 };
 
+bool http_request_equal(const struct http_request *left, const struct http_request *right);
+
 /* Blocks. Probes use probe_send, which also keeps to the rate budgets. */
 struct http_reply http_send(struct context *context, struct arena *arena,
                             const struct http_request *request);

@@ -1,36 +1,5 @@
 #include "client/probe.h"
 
-#include "base/duration.h"
-#include "base/log.h"
-
-bool probe_spend(struct probe *probe, const struct budget *budgets, size_t count)
-{
-    probe->queued = true;
-    bool allowed = budget_spend(probe->context, budgets, count);
-    probe->sent_ms = clock_now_ms();
-    probe->queued = false;
-    if (probe->loop)
-        context_wake(probe->loop);
-    return allowed;
-}
-
-struct http_reply probe_send(struct probe *probe, const struct http_request *request,
-                             const struct budget *budgets, size_t count)
-{
-    if (!probe_spend(probe, budgets, count))
-        return (struct http_reply){
-            .failure = HTTP_INTERRUPTED, .failure_text = FINDING_INTERRUPTED.what, .body = ""};
-
-    struct http_reply reply = http_send(probe->context, probe->arena, request);
-    int64_t pause_ms = reply.status == 429 || reply.status >= 500 ? http_retry_after_ms(&reply) : 0;
-    if (pause_ms > 0 && count > 0) {
-        log_debug("Pausing for %s, as Retry-After asks", duration_format(probe->arena, pause_ms));
-        budget_pause(budgets[0], pause_ms);
-    }
-    budget_finish(budgets, count);
-    return reply;
-}
-
 static struct finding judge_failure(struct arena *arena, const struct http_reply *reply,
                                     const char *service_name)
 {

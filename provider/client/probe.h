@@ -15,16 +15,19 @@ struct probe {
     struct arena *arena;
 
     /* Kept up by the functions below and by azure_send, for the wait loop. */
-    struct context *loop; /* woken as each request leaves; may be NULL */
-    atomic_bool queued;   /* waiting for a budget now */
-    int64_t sent_ms;      /* when the latest request left */
-    bool sticky;          /* Graph was read as a signed-in user, who stays on one replica */
+    struct context *loop;  /* woken as each request leaves; may be NULL */
+    atomic_bool queued;    /* waiting for a budget now */
+    uint64_t *last_flight; /* common to one check's samples, which never share a reply; or NULL */
+    int64_t sent_ms;       /* when the latest request left */
+    bool sticky;           /* Graph was read as a signed-in user, who stays on one replica */
 };
 
 /* For a request that is not HTTP. False if the context ended; else call budget_finish after it. */
 MUST_USE bool probe_spend(struct probe *probe, const struct budget *budgets, size_t count);
 
-/* Queues for the budgets, sends, and pauses the first of them if the reply asks for that. */
+/* Queues for the budgets, of which there is at least one, sends, and pauses the first of them if
+ * the reply asks for that. The reply may be shared with other probes that had queued the same
+ * request. */
 struct http_reply probe_send(struct probe *probe, const struct http_request *request,
                              const struct budget *budgets, size_t count);
 

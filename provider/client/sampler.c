@@ -83,6 +83,7 @@ static void launch(struct sampler *sampler, struct track *track, struct strand *
                                    .arena = &sample->arena,
                                    .loop = sampler->context,
                                    .queued = true,
+                                   .last_flight = &strand->last_flight,
                                    .sent_ms = now_ms};
     strand->newest = &sample->probe;
     strand->in_flight++;

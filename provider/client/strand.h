@@ -16,6 +16,7 @@ struct strand {
 
     int in_flight;
     const struct probe *newest; /* while it is in flight */
+    uint64_t last_flight;       /* its samples' own: see struct probe */
 
     int64_t samples, misses, last_miss_ms;
     int refusals; /* in a row */
