@@ -88,22 +88,28 @@ def test_an_unknown_cloud_is_not_taken_for_the_public_one(sim, sandbox):
 
 
 @pytest.mark.parametrize(
-    ("variables", "method", "proxied"),
+    ("variable", "exceptions", "method", "proxied"),
     [
-        (["http_proxy"], "GitHub", True),
-        (["http_proxy", "NO_PROXY"], "GitHub", False),
-        (["http_proxy"], "system identity", False),
+        ("http_proxy", "", "GitHub", True),
+        ("HTTP_PROXY", "", "GitHub", True),
+        ("ALL_PROXY", "", "GitHub", False),
+        ("HTTP_PROXY", "issuer.localhost", "GitHub", False),
+        ("HTTP_PROXY", "example.test, *.LOCALHOST", "GitHub", False),
+        ("HTTP_PROXY", "example.test,*", "GitHub", False),
+        ("HTTP_PROXY", "issuer.localhost:{port}", "GitHub", False),
+        ("HTTP_PROXY", "issuer.localhost:1,*.other.localhost", "GitHub", True),
+        ("HTTP_PROXY", "", "system identity", False),
     ],
 )
-def test_what_goes_through_the_proxy(sim, sandbox, variables, method, proxied):
+def test_what_goes_through_the_proxy(sim, sandbox, variable, exceptions, method, proxied):
     Logins(sim, sandbox).use(method)
     # curl resolves this name to loopback by itself, so the simulator is reached either way.
     host = f"issuer.{sim.local_host}"
     sim.serve(host, lambda _request: Response(400))
     sandbox.env = {name: it for name, it in sandbox.env.items() if "proxy" not in name.lower()}
     sandbox.env |= {"ARM_OIDC_REQUEST_URL": f"http://{host}", "ARM_MSI_ENDPOINT": f"http://{host}"}
-    for name in variables:
-        sandbox.env[name] = "issuer.localhost" if name == "NO_PROXY" else f"http://{sim.local_host}"
+    sandbox.env[variable] = f"http://{sim.local_host}"
+    sandbox.env["NO_PROXY"] = exceptions.format(port=host.partition(":")[2])
     sandbox.start_provider(*QUICKLY, sim.directory.add_group().id)
     assert wait_until(lambda: sim.requests("site"), timeout=30)[0].proxied == proxied
 

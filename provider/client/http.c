@@ -3,6 +3,7 @@
 #include "base/duration.h"
 #include "base/limits.h"
 #include "base/log.h"
+#include "client/proxy.h"
 #include "client/transfer.h"
 #include "client/trust.h"
 #include "client/url.h"
@@ -104,14 +105,15 @@ static void set_tls(CURL *handle, struct exchange *exchange)
     curl_easy_setopt(handle, CURLOPT_KEYPASSWD, "");
 }
 
-/* Go, and so azurerm, never sends these through a proxy. */
-static bool is_loopback(const char *host)
+static void set_proxy(CURL *handle, struct proxy proxy)
 {
-    return text_equal(host, "localhost") || text_equal(host, "[::1]") ||
-           (text_starts_fold(host, "127.") && host[strspn(host, "0123456789.")] == '\0');
+    curl_easy_setopt(handle, CURLOPT_PROXY, proxy.url);
+    curl_easy_setopt(handle, CURLOPT_PROXYPORT, proxy.default_port);
+    curl_easy_setopt(handle, CURLOPT_NOPROXY, proxy.exceptions);
+    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
 }
 
-static void set_connection(CURL *handle, const struct http_request *request, const struct url *url)
+static void set_connection(CURL *handle, const struct http_request *request)
 {
     /* A kept connection or a resumed TLS handshake could pin the samples to one replica. */
     curl_easy_setopt(handle, CURLOPT_FRESH_CONNECT, 1L);
@@ -125,9 +127,6 @@ static void set_connection(CURL *handle, const struct http_request *request, con
                      (long)(request->timeout_ms ? request->timeout_ms : DEFAULT_TIMEOUT_MS));
     curl_easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(handle, CURLOPT_QUICK_EXIT, 1L); /* never wait for a stuck resolver */
-    curl_easy_setopt(handle, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
-    if (request->bypass_proxy || is_loopback(url->host))
-        curl_easy_setopt(handle, CURLOPT_PROXY, "");
 }
 
 static void free_header_list(void *list)
@@ -220,7 +219,8 @@ struct http_reply http_send(struct context *context, struct arena *arena,
     if (!handle)
         memory_exhausted("resources for libcurl");
     struct exchange exchange = {.arena = arena, .request = request};
-    set_connection(handle, request, &url);
+    set_connection(handle, request);
+    set_proxy(handle, request->bypass_proxy ? (struct proxy){.url = ""} : proxy_for(arena, &url));
     set_tls(handle, &exchange);
     set_message(handle, &exchange, method);
     CURLcode result = transfer_perform(context, handle);

@@ -24,6 +24,7 @@ bool url_parse(struct arena *arena, const char *text, struct url *url)
     *url = (struct url){
         .scheme = text_lower(arena, part(arena, parsed, CURLUPART_SCHEME, 0)),
         .host = text_lower(arena, part(arena, parsed, CURLUPART_HOST, 0)),
+        .port = part(arena, parsed, CURLUPART_PORT, CURLU_DEFAULT_PORT),
         .path = part(arena, parsed, CURLUPART_PATH, 0),
         .query = part(arena, parsed, CURLUPART_QUERY, 0),
         .has_user_info =

@@ -6,6 +6,7 @@
 struct url {
     const char *scheme; /* "http" or "https" */
     const char *host;   /* lower case */
+    const char *port;   /* the scheme's if none is given */
     const char *origin; /* scheme, host and any port but the default */
     const char *path;   /* still encoded; at least "/" */
     const char *query;  /* still encoded, or NULL */
