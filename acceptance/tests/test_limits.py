@@ -131,6 +131,19 @@ def test_the_checks_of_a_wait(sim, sandbox):
     assert "limit is 1000." in validation(plugin, {"sign_in": [sign_in | {"ids": guids[:1001]}]})
 
 
+def test_what_a_properties_block_wants(sim, sandbox):
+    plugin = Plugin(sandbox, *CAPPED)
+
+    def wanting(value):
+        block = {"id": sim.guid(), "contains": json.dumps({"a": value})}
+        return validation(plugin, {"properties": [block]})
+
+    assert is_accepted(wanting([0] * 9_998))
+    assert "10000 values" in wanting([0] * 9_999)
+    assert is_accepted(wanting("a" * (MIB - KIB)))
+    assert "limit of 1048576 bytes" in wanting("a" * MIB)
+
+
 def test_a_message_from_terraform(sandbox):
     plugin = Plugin(sandbox, "prlimit", f"--data={512 * MIB}")
     assert is_accepted(validation(plugin, {"triggers": {"a": "a" * (64 * MIB - KIB)}}))

@@ -1,7 +1,7 @@
 /* What the checks conclude from a reply: permissions, properties and refusals. */
 #include "client/checks/actions.h"
+#include "client/checks/containment.h"
 #include "client/checks/data_plane.h"
-#include "client/checks/properties.h"
 
 #include <setjmp.h>
 #include <string.h>
@@ -81,6 +81,13 @@ static void containment_ignores_order_case_and_extras(void **state)
     static const struct verdict cases[] = {
         {"{'a':[1,'X',{'b':2,'c':3}],'d':0}", "{'A':[{'c':3},'x',1.0]}", true},
         {"{'a':[{'b':2},{'c':3}]}", "{'a':[{'b':2,'c':3}]}", false},
+        {"{'a':['c','B','a']}", "{'a':['A','b','C','a']}", true},
+        {"{'a':['c','a',['b']]}", "{'a':['a','b']}", false},
+        {"{'a':[1,2,3]}", "{'a':[2,1,3,3,2]}", true},
+        {"{'a':[1,2,3]}", "{'a':[2,4]}", false},
+        {"{'a':[]}", "{'a':[null]}", false},
+        {"{'a':[]}", "{'a':[]}", true},
+        {"{'a':[1]}", "{'a':{'b':null}}", false},
         {"{'a':'1'}", "{'a':1}", false},
         {"{'a':false}", "{'a':true}", false},
         {"{'a':false}", "{'a':null}", false},
@@ -91,7 +98,7 @@ static void containment_ignores_order_case_and_extras(void **state)
     };
     SCOPED_ARENA(arena);
     for (const struct verdict *it = cases; it < cases + ARRAY_LENGTH(cases); it++)
-        if (!properties_lacking(&arena, json(&arena, it->held), json(&arena, it->wanted)) !=
+        if (!containment_lacking(&arena, json(&arena, it->held), json(&arena, it->wanted)) !=
             it->holds)
             fail_msg("%s for %s", it->held, it->wanted);
 }

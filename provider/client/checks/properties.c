@@ -1,6 +1,7 @@
 #include "client/checks/properties.h"
 
 #include "base/limits.h"
+#include "client/checks/containment.h"
 #include "client/checks/kind.h"
 
 #include <cjson/cJSON_Utils.h>
@@ -12,51 +13,6 @@ struct properties {
     const cJSON *contains;
     struct text_list present;
 };
-
-static bool contains(const cJSON *actual, const cJSON *wanted);
-
-static bool any_item_contains(const cJSON *array, const cJSON *wanted)
-{
-    const cJSON *item;
-    cJSON_ArrayForEach(item, array)
-        if (contains(item, wanted))
-            return true;
-    return false;
-}
-
-static bool contains(const cJSON *actual, const cJSON *wanted)
-{
-    /* Azure leaves out many fields that are null. */
-    if (cJSON_IsNull(wanted))
-        return !actual || cJSON_IsNull(actual);
-    if (cJSON_IsString(wanted))
-        return text_equal_fold(cJSON_GetStringValue(actual), wanted->valuestring);
-    if (!cJSON_IsObject(wanted) && !cJSON_IsArray(wanted))
-        return cJSON_Compare(actual, wanted, true);
-    if (cJSON_IsObject(wanted) ? !cJSON_IsObject(actual) : !cJSON_IsArray(actual))
-        return false;
-
-    const cJSON *part;
-    cJSON_ArrayForEach(part, wanted)
-        if (cJSON_IsObject(wanted) ? !contains(cJSON_GetObjectItem(actual, part->string), part)
-                                   : !any_item_contains(actual, part))
-            return false;
-    return true;
-}
-
-const char *properties_lacking(struct arena *arena, const cJSON *actual, const cJSON *wanted)
-{
-    if (!cJSON_IsObject(wanted) || !cJSON_IsObject(actual))
-        return contains(actual, wanted) ? NULL : "";
-    const cJSON *part;
-    cJSON_ArrayForEach(part, wanted) {
-        const char *below =
-            properties_lacking(arena, cJSON_GetObjectItem(actual, part->string), part);
-        if (below)
-            return text_format(arena, "/%s%s", part->string, below);
-    }
-    return NULL;
-}
 
 static bool is_empty(const cJSON *json)
 {
@@ -70,7 +26,8 @@ static bool is_empty(const cJSON *json)
 static const char *find_mismatch(struct arena *arena, const struct properties *self,
                                  const cJSON *record)
 {
-    const char *lacking = self->contains ? properties_lacking(arena, record, self->contains) : NULL;
+    const char *lacking =
+        self->contains ? containment_lacking(arena, record, self->contains) : NULL;
     if (lacking)
         return text_format(arena, "it does not have the wanted value at %s",
                            text_printable(arena, lacking, 200));
@@ -99,9 +56,10 @@ static struct observation observe_properties(struct probe *probe, const struct c
 static const cJSON *read_contains(struct arena *arena, const char *text, const struct path *at,
                                   struct diags *diags)
 {
-    if (strlen(text) > LIMIT_FILE_BYTES) {
-        diag_invalid(diags, at, "contains", "It is longer than the limit of %d bytes.",
-                     (int)LIMIT_FILE_BYTES);
+    if (strlen(text) > LIMIT_FILE_BYTES ||
+        json_count_values(text, strlen(text)) > LIMIT_CONTAINS_VALUES) {
+        diag_invalid(diags, at, "contains", "It is over the limit of %d bytes or %d values.",
+                     (int)LIMIT_FILE_BYTES, LIMIT_CONTAINS_VALUES);
         return NULL;
     }
     const cJSON *json = json_parse(arena, text, strlen(text));
