@@ -10,6 +10,14 @@ static const char *validate_environment(struct arena *arena, const struct value 
            "metadata_host instead.";
 }
 
+#define UNUSED_ARGUMENT(argument, its_type, reason)                                                \
+    {                                                                                              \
+        .name = (argument), .type = (its_type), .flags = ATTR_OPTIONAL,                            \
+        .doc =                                                                                     \
+            "Accepted so that azurerm's login arguments can be copied. It has no effect: " reason  \
+            "."                                                                                    \
+    }
+
 static const struct attribute attributes[] = {
     {.name = "environment",
      .type = TYPE_STRING,
@@ -105,6 +113,10 @@ static const struct attribute attributes[] = {
      .type = TYPE_BOOL,
      .flags = ATTR_OPTIONAL,
      .doc = "Allows login through the Azure CLI. Defaults to `true`."},
+    UNUSED_ARGUMENT("auxiliary_tenant_ids", TYPE_STRING_LIST,
+                    "only writes that link two tenants need their tokens"),
+    UNUSED_ARGUMENT("partner_id", TYPE_STRING, "this provider sends no telemetry"),
+    UNUSED_ARGUMENT("disable_terraform_partner_id", TYPE_BOOL, "this provider sends no telemetry"),
     {0},
 };
 

@@ -63,7 +63,12 @@ def test_each_service_gets_a_token_for_its_own_audience(sim, sandbox, environmen
 def test_the_provider_block_beats_the_environment(sim, terraform):
     terraform.env["ARM_ENVIRONMENT"] = "usgovernment"
     terraform.write(f"""
-        provider "propagation" {{ environment = "China" }}
+        provider "propagation" {{
+          environment                  = "China"
+          auxiliary_tenant_ids         = ["{sim.guid()}"]
+          partner_id                   = "{sim.guid()}"
+          disable_terraform_partner_id = true
+        }}
         resource "propagation_wait" "w" {{
           ids                   = {hcl([sim.directory.add_group().id])}
           consecutive_successes = 1

@@ -126,10 +126,12 @@ static void the_managed_identity_endpoint_is_picked_by_the_platform(void **state
     assert_int_equal(request.headers.count, 1);
 }
 
-static void each_provider_argument_has_a_variable(void **state)
+static void each_argument_in_use_has_a_variable(void **state)
 {
     (void)state;
     FOR_EACH_ATTRIBUTE(attribute, &provider_schema.block) {
+        if (strstr(attribute->doc, "It has no effect"))
+            continue;
         const char *variable = setting_variables(attribute->name)[0];
         assert_true(text_starts_fold(variable, "ARM_"));
         assert_true(text_starts_fold(variable + strlen("ARM_"), attribute->name));
@@ -144,7 +146,7 @@ int main(void)
         cmocka_unit_test(refusals_are_judged_by_their_number),
         cmocka_unit_test(a_tenant_cannot_change_a_path_or_pass_for_an_option),
         cmocka_unit_test(the_managed_identity_endpoint_is_picked_by_the_platform),
-        cmocka_unit_test(each_provider_argument_has_a_variable),
+        cmocka_unit_test(each_argument_in_use_has_a_variable),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
