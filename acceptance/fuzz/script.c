@@ -118,7 +118,7 @@ struct client *script_start(struct arena *arena, struct script *script, const ch
     clearenv(); /* or a login of whoever runs this would count */
     current = script;
     script->mark = guid_random(arena);
-    settings = text_join(arena, text_split(arena, settings, *SCRIPT_SECRET), script->mark);
+    settings = text_replace(arena, settings, *SCRIPT_SECRET, script->mark);
     const char *json =
         text_format(arena,
                     "{%s,\"tenant_id\":\"" SCRIPT_GUID "\",\"subscription_id\":\"" SCRIPT_GUID

@@ -59,6 +59,11 @@ class Outcome:
         return "\n".join(f"{it['summary']}: {it['detail']}" for it in own)
 
 
+def assert_most_met_a_stale_replica(waits: Mapping[str, Outcome]) -> None:
+    """On a busy machine, the lag can be over before a wait has taken its second sample."""
+    assert sum(wait.evidence["misses"] > 0 for wait in waits.values()) > len(waits) / 2
+
+
 def apply_waits(
     workspace: Workspace, bodies: Mapping[str, str], expect: int = 0, **common: object
 ) -> dict[str, Outcome]:

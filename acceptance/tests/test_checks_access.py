@@ -5,7 +5,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from harness.waits import apply_waits, block, ids
+from harness.waits import apply_waits, assert_most_met_a_stale_replica, block, ids
 from simulator import NEVER, FromFirstRequest, faults
 from simulator.data import CONTENT, FIREWALL, PRIVATE
 from simulator.roles import VAULT
@@ -63,8 +63,7 @@ def assert_direct_and_not_early(waits, arrivals):
     for name, wait in waits.items():
         assert wait.released >= arrivals[name], name
         assert wait.evidence["strength"] == "direct", name
-    # On a busy machine the lag can pass before the slowest check takes its first sample.
-    assert sum(wait.evidence["misses"] > 0 for wait in waits.values()) > len(waits) / 2
+    assert_most_met_a_stale_replica(waits)
 
 
 @pytest.mark.parametrize("given", ["assignment", "url"])

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from harness.waits import absent_ids, apply_waits, block, ids
+from harness.waits import absent_ids, apply_waits, assert_most_met_a_stale_replica, block, ids
 from simulator import NEVER, FromFirstRequest, faults
 from simulator.data import CONTENT
 from simulator.roles import VAULT
@@ -112,11 +112,6 @@ def content_cases(sim, lag):
 
 
 FAMILIES = [graph_cases, arm_cases, content_cases]
-
-
-def assert_most_met_a_stale_replica(waits):
-    """On a busy machine, the lag can be over before a wait has taken its second sample."""
-    assert sum(wait.evidence["misses"] > 0 for wait in waits.values()) > len(waits) / 2
 
 
 @pytest.mark.parametrize("family", FAMILIES)

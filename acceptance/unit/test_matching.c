@@ -15,7 +15,7 @@
 /* Single quotes stand for double ones. */
 static const cJSON *json(struct arena *arena, const char *text)
 {
-    text = text_join(arena, text_split(arena, text, '\''), "\"");
+    text = text_replace(arena, text, '\'', "\"");
     const cJSON *parsed = json_parse(arena, text, strlen(text));
     assert_non_null(parsed);
     return parsed;

@@ -79,7 +79,7 @@ static void pasted_text_is_trimmed_and_outside_text_made_harmless(void **state)
     assert_string_equal(text_printable(&arena, "a\n\x1b[2J\xc2\x9b\xff\xc3\xa9", 80),
                         "a??[2J??\xc3\xa9");
     assert_string_equal(text_printable(&arena, "a\xc3\xa9z", 2), "a\xc3\xa9...");
-    assert_string_equal(text_join(&arena, text_split(&arena, "/a//b/", '/'), "+"), "+a++b+");
+    assert_string_equal(text_replace(&arena, "/a//b/", '/', "+"), "+a++b+");
     assert_false(text_equal(NULL, NULL) || text_ends_fold("b", "ab"));
 }
 

@@ -156,7 +156,7 @@ static const char *find_program(struct arena *arena, const char *name)
     const char *search_path = getenv("PATH");
     struct text_list folders = text_split(arena, search_path ? search_path : "", ';');
     for (size_t i = 0; i < folders.count; i++) {
-        const char *folder = text_join(arena, text_split(arena, folders.items[i], '"'), "");
+        const char *folder = text_replace(arena, folders.items[i], '"', "");
         bool is_absolute = folder[0] && (folder[1] == ':' || text_starts_fold(folder, "\\\\"));
         for (size_t j = 0; is_absolute && j < ARRAY_LENGTH(suffixes); j++) {
             const char *path = text_format(arena, "%s\\%s%s", folder, name, suffixes[j]);

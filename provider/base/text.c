@@ -116,6 +116,11 @@ bool text_equal_fold(const char *left, const char *right)
     return left && right && strcasecmp(left, right) == 0;
 }
 
+bool text_same_fold(const char *left, const char *right)
+{
+    return left == right || text_equal_fold(left, right);
+}
+
 bool text_starts_fold(const char *text, const char *prefix)
 {
     return text && prefix && strncasecmp(text, prefix, strlen(prefix)) == 0;
@@ -163,4 +168,9 @@ char *text_join(struct arena *arena, struct text_list list, const char *separato
         used +=
             (size_t)snprintf(joined + used, size - used, "%s%s", i ? separator : "", list.items[i]);
     return joined;
+}
+
+char *text_replace(struct arena *arena, const char *text, char unwanted, const char *replacement)
+{
+    return text_join(arena, text_split(arena, text, unwanted), replacement);
 }

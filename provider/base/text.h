@@ -33,6 +33,7 @@ bool text_is_empty(const char *text); /* true for NULL */
 bool text_equal(const char *left, const char *right);
 bool text_same(const char *left, const char *right); /* equal, or both NULL */
 bool text_equal_fold(const char *left, const char *right);
+bool text_same_fold(const char *left, const char *right);
 bool text_starts_fold(const char *text, const char *prefix);
 bool text_ends_fold(const char *text, const char *suffix);
 bool text_contains_fold(const char *text, const char *part);
@@ -42,3 +43,4 @@ void text_list_add(struct arena *arena, struct text_list *list, const char *item
 /* Keeps empty parts. */
 struct text_list text_split(struct arena *arena, const char *text, char separator);
 char *text_join(struct arena *arena, struct text_list list, const char *separator);
+char *text_replace(struct arena *arena, const char *text, char unwanted, const char *replacement);

@@ -1,6 +1,7 @@
 #include "client/sampler.h"
 
 #include "base/log.h"
+#include "base/numbers.h"
 #include "base/worker.h"
 
 #include <pthread.h>
@@ -199,7 +200,7 @@ enum sampling sampler_run(struct sampler *sampler, int64_t until_ms)
         if (clock_now_ms() >= until_ms)
             return SAMPLING_PENDING;
         int64_t due_ms = launch_due(sampler);
-        context_wait(sampler->context, due_ms < until_ms ? due_ms : until_ms);
+        context_wait(sampler->context, smaller(due_ms, until_ms));
     }
 }
 

@@ -22,13 +22,12 @@ static int64_t report(const struct wait *wait, enum wait_phase phase, int64_t en
     if (!wait->spec->report)
         return NO_DEADLINE;
     int64_t now_ms = clock_now_ms();
-    wait->spec->report(
-        wait->spec->listener,
-        &(struct wait_progress){.phase = phase,
-                                .elapsed_ms = now_ms - wait->started_ms,
-                                .remaining_ms = end_ms > now_ms ? end_ms - now_ms : 0,
-                                .evidence = wait->evidence,
-                                .count = wait->spec->count});
+    wait->spec->report(wait->spec->listener,
+                       &(struct wait_progress){.phase = phase,
+                                               .elapsed_ms = now_ms - wait->started_ms,
+                                               .remaining_ms = larger(end_ms - now_ms, 0),
+                                               .evidence = wait->evidence,
+                                               .count = wait->spec->count});
     return now_ms + REPORT_INTERVAL_MS;
 }
 
@@ -79,8 +78,7 @@ static void owe_margin(struct wait *wait, enum margin margin, int64_t birth_ms)
     int64_t end_ms =
         (birth_ms ? birth_ms : wait->started_ms) +
         (wait->spec->overrides_margin ? wait->spec->margin_ms : margin_default_ms(margin));
-    if (end_ms > wait->margin_end_ms)
-        wait->margin_end_ms = end_ms;
+    wait->margin_end_ms = larger(wait->margin_end_ms, end_ms);
 }
 
 /* Keeps what must outlive the sampler, and collects a passed check's margins and warnings. */

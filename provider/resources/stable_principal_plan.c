@@ -51,7 +51,7 @@ bool stable_principal_key(struct operation *operation, const struct value *value
 
 int64_t stable_principal_timeout_ms(const struct value *config)
 {
-    return value_text(config, "timeout") ? schema_duration_ms(config, "timeout", 0) : MINUTES(5);
+    return schema_duration_ms(config, "timeout", MINUTES(5));
 }
 
 /* The configuration, with the attributes that it leaves out as they are in `source`. */
@@ -117,11 +117,6 @@ static void plan_create(struct operation *operation, struct plan *plan)
                      principal_key_describe(arena, &key), finding_describe(arena, seen.finding));
 }
 
-static bool same_or_both_null(const char *left, const char *right)
-{
-    return left == right || text_equal_fold(left, right);
-}
-
 /* Another spelling is the same key. After an import by object ID, so is any that matches. */
 static bool key_is_unchanged(struct operation *operation)
 {
@@ -135,8 +130,8 @@ static bool key_is_unchanged(struct operation *operation)
         return false;
     const char *found_by = value_text(operation->prior, "found_by");
     return (!found_by || text_equal(found_by, key_names[wanted.kind])) &&
-           same_or_both_null(wanted.text, stored.text) &&
-           same_or_both_null(wanted.identity, stored.identity) &&
+           text_same_fold(wanted.text, stored.text) &&
+           text_same_fold(wanted.identity, stored.identity) &&
            (!wanted.type || wanted.type == stored.type);
 }
 

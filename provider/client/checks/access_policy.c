@@ -18,10 +18,8 @@ struct access_policy {
 
 static bool is_wanted(const struct access_policy *self, const cJSON *policy)
 {
-    const char *application_id = json_text(policy, "applicationId");
     return text_equal_fold(json_text(policy, "objectId"), self->object_id) &&
-           (self->application_id ? text_equal_fold(application_id, self->application_id)
-                                 : !application_id);
+           text_same_fold(json_text(policy, "applicationId"), self->application_id);
 }
 
 /* Leaves the whole vault in `vault`. */

@@ -12,9 +12,9 @@ struct app_config {
 /* A filter gives these characters a meaning of their own. */
 static const char *filter_for(struct arena *arena, const char *text)
 {
-    text = text_join(arena, text_split(arena, text, '\\'), "\\\\");
-    text = text_join(arena, text_split(arena, text, '*'), "\\*");
-    return url_escape(arena, text_join(arena, text_split(arena, text, ','), "\\,"));
+    text = text_replace(arena, text, '\\', "\\\\");
+    text = text_replace(arena, text, '*', "\\*");
+    return url_escape(arena, text_replace(arena, text, ',', "\\,"));
 }
 
 static struct azure_reply read_keys(struct probe *probe, const struct id_check *check)
@@ -50,8 +50,7 @@ static bool read_key(struct arena *arena, struct app_config *self)
         return true;
     if (!text_starts_fold(url->query, "label=") || strchr(url->query, '&'))
         return false;
-    const char *spaced =
-        text_join(arena, text_split(arena, url->query + strlen("label="), '+'), " ");
+    const char *spaced = text_replace(arena, url->query + strlen("label="), '+', " ");
     self->label = url_unescape(arena, spaced);
     return self->label != NULL;
 }

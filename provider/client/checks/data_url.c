@@ -31,7 +31,7 @@ bool data_url_parse(struct arena *arena, const struct id_text *id, const char *l
     const char *text =
         strstr(id->text, "://") ? id->text : text_format(arena, "https://%s", id->text);
     /* azurerm prints a blob's name as it is, spaces included. */
-    text = text_join(arena, text_split(arena, text, ' '), "%20");
+    text = text_replace(arena, text, ' ', "%20");
     struct url parsed;
     if (!url_parse(arena, text, &parsed))
         return false;
@@ -105,7 +105,7 @@ struct data_check data_check_at(struct arena *arena, const struct data_url *url,
                                 struct azure_reply (*read)(struct probe *, const struct id_check *))
 {
     /* A table's name has no hyphens. */
-    const char *digits = text_join(arena, text_split(arena, guid_random(arena), '-'), "");
+    const char *digits = text_replace(arena, guid_random(arena), '-', "");
     return (struct data_check){
         .base = {.check = {.observe = id_observe_record, .name = url->text, .pace = BUDGET_HOST},
                  .read = read,

@@ -30,7 +30,7 @@ struct azure_reply authorization_list(struct probe *probe, const struct arm_id *
 static struct observation observe_by_name(struct probe *probe, const struct check *check)
 {
     const struct named_role *self = (const struct named_role *)check;
-    const char *quoted = text_join(probe->arena, text_split(probe->arena, self->name, '\''), "''");
+    const char *quoted = text_replace(probe->arena, self->name, '\'', "''");
     struct azure_reply reply =
         authorization_list(probe, &self->scope, "roleDefinitions",
                            text_format(probe->arena, "roleName eq '%s'", quoted));

@@ -72,7 +72,7 @@ struct sighting directory_principal_read(struct probe *probe, const char *id,
 /* An OData string literal, encoded for a URL. */
 static const char *literal(struct arena *arena, const char *text)
 {
-    const char *doubled = text_join(arena, text_split(arena, text, '\''), "''");
+    const char *doubled = text_replace(arena, text, '\'', "''");
     return text_format(arena, "'%s'", url_escape(arena, doubled));
 }
 
