@@ -2,6 +2,7 @@
 
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from bench import chart
 from bench.page import PAGE, publish, table
@@ -14,6 +15,7 @@ from bench.virtual_time import (
     Means,
     Service,
     azuread,
+    plain_count,
     rule,
     sleep,
     vault,
@@ -23,6 +25,7 @@ from bench.virtual_time import (
 LISTED = ("quiet", "typical", "slow", "wide", "sticky", "noisy")
 PACES = {"Graph": GRAPH, "ARM": ARM, "Data plane, `http`, `dns`": HOST, "`sign_in`": LOGIN}
 PEERS = {"60 s sleep": sleep, "azuread": azuread, "Vault": vault}
+STUBBORN = ("sticky 5 s", "one step", "very noisy", "typical")
 MOST_REQUESTS = 200
 FEWER_TRIALS = 20_000
 
@@ -84,6 +87,14 @@ def held_out() -> str:
     return table(["World", "Ideal", "Graph", "ARM", *PEERS], rows)
 
 
+def stubborn() -> str:
+    ways = {"This rule (Graph)": partial(rule, service=GRAPH, trials=FEWER_TRIALS)} | {
+        f"`consecutive_successes = {it}`": partial(plain_count, successes=it) for it in (10, 20)
+    }
+    rows = [[it, *(cell(way(it)) for way in ways.values())] for it in STUBBORN]
+    return table(["World", *ways], rows)
+
+
 def contention() -> str:
     rows = [
         [at_once] + [cell(rule("typical", it, at_once, trials=FEWER_TRIALS)) for it in (GRAPH, ARM)]
@@ -94,7 +105,9 @@ def contention() -> str:
 
 def main() -> None:
     with ThreadPoolExecutor() as pool:
-        sections = {it.__name__: pool.submit(it) for it in (paces, remote, held_out, contention)}
+        sections = {
+            it.__name__: pool.submit(it) for it in (paces, remote, held_out, stubborn, contention)
+        }
         PAGE.with_suffix(".svg").write_text(chart.draw(LISTED))
     missed = [
         f"{name} in {world}"

@@ -9,6 +9,7 @@ from harness import REPOSITORY
 
 PROGRAM = REPOSITORY / "build/bench/model"
 TRIALS = 40_000
+REQUEST_MS = 120
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ def rule(
 
 def count(world: str, successes: int, pause: int) -> Means:
     return _means(world, TRIALS, "count", successes, pause * 1000)
+
+
+def plain_count(world: str, successes: int) -> Means:
+    """What `consecutive_successes` does: a request leaves every second."""
+    return _means(world, TRIALS, "count", successes, 1000 - REQUEST_MS)
 
 
 def azuread(world: str) -> Means:

@@ -21,6 +21,7 @@ struct scenario {
     int64_t lags_ms[8]; /* read in turn */
     int replicas;
     int miss_percent;
+    int miss_every; /* so many requests, for ever */
     int silence_percent;
     int64_t jitter_ms;
     int64_t queue_ms;
@@ -51,6 +52,7 @@ static struct probe send_probe(struct scenario *in, int request, int64_t now_ms)
     else if (in_outage || rand_r(&in->seed) % 100 < in->silence_percent)
         probe.answer = ANSWER_NONE;
     else if (rand_r(&in->seed) % 100 < in->miss_percent ||
+             (in->miss_every && request % in->miss_every == 0) ||
              (in->replicas > 0 && sent_ms < in->lags_ms[request % in->replicas]))
         probe.answer = ANSWER_NOT_YET;
     return probe;
@@ -160,6 +162,17 @@ static void broken_replies_do_not_hide_a_late_replica(void **state)
     }
 }
 
+static void rare_misses_end_it_after_five_minutes_and_frequent_ones_never(void **state)
+{
+    (void)state;
+    for (int every = 2; every <= 20; every++) {
+        struct outcome out = run((struct scenario){.settings.min_interval_ms = paces_ms[every % 2],
+                                                   .miss_every = every});
+        assert_int_equal(out.satisfied, every > 14);
+        assert_true(out.ended_ms >= 5 * MINUTE_MS);
+    }
+}
+
 static void an_outage_is_not_evidence(void **state)
 {
     (void)state;
@@ -220,6 +233,7 @@ int main(void)
         cmocka_unit_test(the_clocks_origin_changes_nothing),
         cmocka_unit_test(replicas_in_turn_end_it_within_20_s_after_the_last),
         cmocka_unit_test(broken_replies_do_not_hide_a_late_replica),
+        cmocka_unit_test(rare_misses_end_it_after_five_minutes_and_frequent_ones_never),
         cmocka_unit_test(an_outage_is_not_evidence),
         cmocka_unit_test(a_hopeless_check_costs_few_requests),
         cmocka_unit_test(contention_trades_samples_for_time),

@@ -27,6 +27,13 @@ enum {
     FEWEST_SAMPLES_SPAN_MS = 24000,
     LONGEST_CREDITED_GAP_MS = 15000,
 
+    /* Misses that stay under one in fourteen for five minutes will not pass, and would keep a long
+     * run from ever forming. Successes build up a surplus, and each miss uses up thirteen. */
+    SURPLUS_PER_MISS = 13,
+    ENOUGH_SURPLUS = 80,
+    MOST_SURPLUS = 160,
+    SURPLUS_SPAN_MS = 300000,
+
     /* Past either, the budget or the service is overloaded. */
     SPARSE_GAP_MS = 1000,
     SLOW_REPLY_MS = 2000,
@@ -78,6 +85,8 @@ static void observe_yes(struct rule *rule, int64_t sent_ms)
         return;
     if (rule->run_samples++ > 0)
         rule->run_ms += credited_ms(rule, sent_ms);
+    rule->surplus_ms = rule->surplus > 0 ? rule->surplus_ms + credited_ms(rule, sent_ms) : 0;
+    rule->surplus += rule->surplus < MOST_SURPLUS;
     rule->last_yes_ms = larger(rule->last_yes_ms, sent_ms);
     rule->miss_streak = 0;
 }
@@ -104,6 +113,7 @@ static void observe_miss(struct rule *rule, int64_t sent_ms, int64_t now_ms)
     }
     rule->run_samples = 0;
     rule->run_ms = 0;
+    rule->surplus = (int)larger(rule->surplus - SURPLUS_PER_MISS, 0);
     rule->seen_miss = true;
 }
 
@@ -121,7 +131,11 @@ static bool run_suffices(const struct rule *rule)
 {
     if (is_plain_count(rule))
         return rule->run_samples >= rule->settings.consecutive_successes;
-    if (rule->run_samples < FEWEST_SAMPLES || rule->run_ms < rule->window_ms)
+    if (rule->run_samples < FEWEST_SAMPLES)
+        return false;
+    if (rule->surplus >= ENOUGH_SURPLUS && rule->surplus_ms >= SURPLUS_SPAN_MS)
+        return true;
+    if (rule->run_ms < rule->window_ms)
         return false;
     if (!rule->seen_miss && rule->run_ms >= FEWEST_SAMPLES_SPAN_MS)
         return true;

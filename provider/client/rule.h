@@ -32,6 +32,8 @@ struct rule {
     int64_t run_ms;
     int64_t broken_run_ms;
     int64_t window_ms;
+    int64_t surplus_ms; /* how long the surplus has been above zero */
+    int surplus;
     int run_samples;
     int samples_wanted;
     int miss_streak;

@@ -42,6 +42,9 @@ const struct world worlds[] = {
      HELD_OUT},
     {"noisy, no first copy", "both at once", TYPICAL, .no_first_copy = true, .noise = 0.02,
      HELD_OUT},
+    {"slow and wide", "the slow world with 20 replicas", LAGS(30, 0.9, 20, 0.15), HELD_OUT},
+    {"one step", "every read misses until one moment, and none after", LAGS(8, 0.9, 1, 0),
+     .no_first_copy = true, HELD_OUT},
     {"in turn", "reads go round the replicas in order", TYPICAL, .in_turn = true, HELD_OUT},
 };
 const size_t world_count = sizeof worlds / sizeof worlds[0];
