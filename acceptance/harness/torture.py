@@ -38,7 +38,7 @@ class Outcome:
 
 @dataclass
 class Scenario:
-    """`step` is "wait", or for a stable_principal "plan" or "refresh"."""
+    """`step` is "wait", or for a stable_principal "plan", "create" or "refresh"."""
 
     step: str
     value: Json

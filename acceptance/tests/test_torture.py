@@ -167,6 +167,20 @@ def test_each_lookup(sim, torture, step, exists):
     torture.run(scenarios)
 
 
+@pytest.mark.parametrize("exists", [True, False], ids=["there", "missing"])
+def test_each_create_of_a_principal(sim, torture, exists):
+    torture.run(
+        {
+            name: Scenario(
+                "create",
+                key | {"timeout": "1000h"},
+                (lambda state, found=found: (state or {}).get("id") == found) if exists else None,
+            )
+            for name, (key, found) in principal_keys(sim, 0 if exists else NEVER).items()
+        }
+    )
+
+
 @pytest.mark.simulator(cloud="public", replicas=2)
 def test_waits_end_and_not_early_while_15_percent_of_replies_are_broken(sim, terraform):
     lag, draw = FromFirstRequest([0, 10]), random.Random(1)

@@ -115,8 +115,12 @@ static const struct value *perform(struct operation *operation, const char *step
     schema_validate(type->schema, value, operation->diags);
     if (diags_failed(operation->diags))
         return &value_null;
-    operation->planned = planner_plan(type, operation).planned;
-    return text_equal(step, "plan") ? operation->planned : type->create(operation);
+    if (text_equal(step, "plan"))
+        return planner_plan(type, operation).planned;
+    /* Without the resource's own plan, whose lookup would meet each fault first. */
+    operation->planned =
+        planner_plan(&(struct resource_type){.schema = type->schema}, operation).planned;
+    return type->create(operation);
 }
 
 static void answer(struct arena *arena, const cJSON *order, struct client *client)
