@@ -126,6 +126,8 @@ def test_a_private_authority_is_trusted_only_when_it_is_named(sim, sandbox):
     assert "SSL_CERT_FILE" in result.text
     assert result.seconds < 30
     assert not sim.log
+    mistyped = {"SSL_CERT_FILE": str(folder / "private.pem")}
+    assert "is missing" in sandbox.provider(*QUICKLY, group.id, expect=1, env=mistyped).text
 
     folder.mkdir()
     (folder / "private.pem").write_text(sim.authority.pem)

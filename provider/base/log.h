@@ -13,4 +13,3 @@ PRINTF_LIKE(2) void log_write(enum log_level level, const char *format, ...);
 #define log_trace(...) log_write(LOG_LEVEL_TRACE, __VA_ARGS__)
 #define log_debug(...) log_write(LOG_LEVEL_DEBUG, __VA_ARGS__)
 #define log_info(...) log_write(LOG_LEVEL_INFO, __VA_ARGS__)
-#define log_warn(...) log_write(LOG_LEVEL_WARN, __VA_ARGS__)

@@ -1,5 +1,7 @@
 #include "client/probe.h"
 
+#include "client/trust.h"
+
 static struct finding judge_failure(struct arena *arena, const struct http_reply *reply,
                                     const char *service_name)
 {
@@ -13,8 +15,7 @@ static struct finding judge_failure(struct arena *arena, const struct http_reply
         finding.answer = ANSWER_NEVER;
         finding.what = text_format(arena, "the certificate of %s is not trusted: %s", service_name,
                                    reply->failure_text);
-        finding.advice = "If a proxy inspects TLS, or the cloud has its own certificate authority, "
-                         "name that authority in SSL_CERT_FILE or SSL_CERT_DIR.";
+        finding.advice = trust_advice();
     } else if (reply->failure == HTTP_UNSENDABLE) {
         finding.answer = ANSWER_NEVER;
         finding.what = text_format(arena, "the request to %s cannot be sent: %s", service_name,

@@ -1,11 +1,11 @@
 #include "client/trust.h"
 
-#include "base/log.h"
 #include "base/os.h"
 
 #include <dirent.h>
 #include <openssl/err.h>
 #include <openssl/x509.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #ifdef _WIN32
@@ -15,6 +15,7 @@
 #endif
 
 static X509_STORE *store;
+static atomic_bool file_is_unusable;
 
 /* Every file, as Go reads it. OpenSSL's own lookup would see only hashed names. */
 static void load_directory(struct arena *arena, const char *path)
@@ -38,8 +39,7 @@ static void load(void)
     SCOPED_ARENA(scratch);
     const char *file = text_trim(&scratch, getenv("SSL_CERT_FILE"));
     const char *directories = text_trim(&scratch, getenv("SSL_CERT_DIR"));
-    if (!text_is_empty(file) && !X509_STORE_load_file(store, file))
-        log_warn("SSL_CERT_FILE names %s, which holds no certificate that can be read", file);
+    file_is_unusable = !text_is_empty(file) && !X509_STORE_load_file(store, file);
     struct text_list paths = text_split(&scratch, directories, PATH_LIST_SEPARATOR);
     for (size_t i = 0; i < paths.count; i++)
         load_directory(&scratch, paths.items[i]);
@@ -53,4 +53,12 @@ X509_STORE *trust_store(void)
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, load);
     return store;
+}
+
+const char *trust_advice(void)
+{
+    if (file_is_unusable)
+        return "The file that SSL_CERT_FILE names is missing, or holds no PEM certificate.";
+    return "If a proxy inspects TLS, or the cloud has its own certificate authority, name that "
+           "authority in SSL_CERT_FILE or SSL_CERT_DIR.";
 }
