@@ -3,7 +3,8 @@
 import re
 
 from harness import hcl
-from simulator import NEVER, FromFirstRequest
+from harness.waits import apply_waits, ids
+from simulator import NEVER, FromFirstRequest, faults
 
 GUID = "0f0e0d0c-0b0a-0908-0706-050403020100"
 WAIT = "propagation_wait.w"
@@ -59,6 +60,27 @@ def test_a_wrong_tenant_fails_in_seconds(sim, terraform):
         assert "90002" in error["detail"]
         assert "tenant" in error["detail"]
     assert terraform.state() == {}
+
+
+def test_a_data_plane_in_another_tenant_fails_but_a_stray_401_does_not(sim, terraform):
+    account = sim.data.add_account(tenantId=GUID)
+    own = sim.data.add_vault("own")
+    sim.roles.assign(sim.caller.object_id, "Key Vault Reader")
+    challenge = f'Bearer authorization="https://{sim.cloud.login}/{sim.tenant_id}", resource="a"'
+    stray = faults.error(401, "Unauthorized", {"WWW-Authenticate": challenge})
+    sim.fail(stray, "vault", when=lambda request: request.host in own.url, times=6)
+    bodies = {
+        "vault": ids(sim.data.add_vault("foreign", tenantId=GUID).url),
+        "storage": ids(sim.data.add_container(account, "files").url),
+        "own": ids(own.url),
+    }
+
+    waits = apply_waits(terraform, bodies, expect=1, consecutive_successes=1, timeout="2m")
+
+    assert waits.pop("own").passed
+    for wait in waits.values():
+        assert "A check cannot pass" in wait.error
+        assert f"wants a token from the tenant {GUID}" in wait.error
 
 
 def test_a_timeout_names_the_check_the_last_answer_and_a_remedy(sim, terraform):

@@ -1,5 +1,7 @@
 #include "client/azure_judge.h"
 
+#include "base/encoding.h"
+
 #include <string.h>
 
 const char *service_name(enum service service)
@@ -102,6 +104,19 @@ static struct finding judge_error(struct arena *arena, enum service service, str
     return finding;
 }
 
+/* Key Vault and Storage refuse a token from another tenant as they refuse an expired one. Only
+ * their challenge, as in "Bearer authorization=https://LOGIN/TENANT", tells the two apart. */
+static const char *tenant_wanted_instead(struct arena *arena, const struct azure_reply *reply)
+{
+    const char *challenge = http_header(&reply->http, "WWW-Authenticate");
+    if (reply->http.status != 401 || !text_starts_fold(challenge, "Bearer authorization"))
+        return NULL;
+    struct text_list parts = text_split(arena, challenge, '/');
+    const char *rest = parts.count > 3 ? parts.items[3] : "";
+    const char *tenant = guid_parse(arena, text_copy_bytes(arena, rest, strcspn(rest, "\", ")));
+    return reply->token.tenant_id && !text_equal(tenant, reply->token.tenant_id) ? tenant : NULL;
+}
+
 static struct finding judge_unreadable(struct arena *arena, enum service service,
                                        const struct http_reply *http, struct finding finding)
 {
@@ -133,7 +148,15 @@ void azure_judge(struct probe *probe, const struct azure_request *request,
     bool is_object = cJSON_IsObject(reply->json) && reply->json->child;
     bool is_success =
         http->status < 300 && (request->raw || (is_object && !json_at(reply->json, "error.code")));
-    if (reply->finding.code)
+    bool names_tenant = request->service == SERVICE_VAULT || request->service == SERVICE_STORAGE;
+    const char *tenant = names_tenant ? tenant_wanted_instead(arena, reply) : NULL;
+    if (tenant)
+        reply->finding = finding_revise(
+            reply->finding, ANSWER_NEVER,
+            text_format(arena, "%s wants a token from the tenant %s, and the login is to %s",
+                        service_name(request->service), tenant, reply->token.tenant_id),
+            another_tenant);
+    else if (reply->finding.code)
         reply->finding = judge_error(arena, request->service, reply->finding);
     else if (!is_success)
         reply->finding = judge_unreadable(arena, request->service, http, reply->finding);

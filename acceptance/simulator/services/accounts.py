@@ -45,6 +45,14 @@ def signed_in(azure: Azure, request: Request, token: str, audiences: Collection[
     return True
 
 
+def challenger(azure: Azure, request: Request, account: Document, audience: str) -> str:
+    """Empty if the token is good for the account. Else where to get one: at its tenant's login."""
+    tenant = account["properties"].get("tenantId", azure.tenant_id)
+    if signed_in(azure, request, request.bearer, [audience]) and request.claims["tid"] == tenant:
+        return ""
+    return f"https://{azure.cloud.login}/{tenant}"
+
+
 def may(view: View, request: Request, scope: str, action: str) -> bool:
     return roles.allows(view, request.caller, scope, action, data=True)
 

@@ -10,6 +10,7 @@ from simulator.switches import Switch
 
 ERROR_CODE_HEADER = Switch("storage_error_code_header", default=True)
 
+AUDIENCE = "https://storage.azure.com"
 XML = {"Content-Type": "application/xml"}
 PROLOG = '\ufeff<?xml version="1.0" encoding="utf-8"?>'
 CONTAINER = "/(?P<container>[^/(]+)"
@@ -26,9 +27,12 @@ def _plane(request: Request) -> str:
     return request.host.split(".")[1]
 
 
-def _error(azure: Azure, request: Request, status: int, code: str) -> RefusalError:
+def _error(
+    azure: Azure, request: Request, status: int, code: str, challenge: str = ""
+) -> RefusalError:
     with_header = azure.is_on(ERROR_CODE_HEADER) or request.method == "HEAD"
     headers = {"x-ms-error-code": code} if with_header else {}
+    headers |= {"WWW-Authenticate": challenge} if challenge else {}
     if _plane(request) in ("dfs", "table"):
         field = "odata.error" if _plane(request) == "table" else "error"
         return RefusalError(Response(status, {field: {"code": code}}, headers))
@@ -37,12 +41,14 @@ def _error(azure: Azure, request: Request, status: int, code: str) -> RefusalErr
 
 
 def _admit(azure: Azure, request: Request) -> None:
-    if accounts.is_closed(accounts.account_of(azure.view(request, "storage"), request, STORAGE)):
+    account = accounts.account_of(azure.view(request, "storage"), request, STORAGE)
+    if accounts.is_closed(account):
         raise _error(azure, request, 403, "AuthorizationFailure")
     if request.headers.get("x-ms-version", "") < "2017-11-09":
         raise _error(azure, request, 403, "AuthenticationFailed")
-    if not accounts.signed_in(azure, request, request.bearer, ["https://storage.azure.com"]):
-        raise _error(azure, request, 401, "InvalidAuthenticationInfo")
+    if authority := accounts.challenger(azure, request, account, AUDIENCE):
+        challenge = f"Bearer authorization_uri={authority}/oauth2/authorize resource_id={AUDIENCE}"
+        raise _error(azure, request, 401, "InvalidAuthenticationInfo", challenge)
 
 
 def _service(plane: str) -> Service:

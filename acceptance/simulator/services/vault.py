@@ -31,8 +31,7 @@ def _forbidden(cause: str) -> RefusalError:
 def _admit(azure: Azure, request: Request) -> None:
     vault = accounts.account_of(azure.view(request, "vault"), request, VAULT)
     resource = f"https://{azure.cloud.vault_suffix}"
-    if not accounts.signed_in(azure, request, request.bearer, [resource]):
-        authority = f"https://{azure.cloud.login}/{azure.tenant_id}"
+    if authority := accounts.challenger(azure, request, vault, resource):
         challenge = f'Bearer authorization="{authority}", resource="{resource}"'
         raise refusal(401, "Unauthorized", "A token is needed.", WWW_Authenticate=challenge)
     if accounts.is_closed(vault):
