@@ -52,11 +52,23 @@ class Dnsmasq:
     def queries(self, name: str, kind: str = "A") -> int:
         return self._log.read_text().count(f"query[{kind}] {name} from")
 
+    @property
+    def enter(self) -> tuple[str, ...]:
+        """Put before a command, it runs that inside the namespace."""
+        spaces = ("--user", "--net", "--mount")
+        return (
+            "nsenter",
+            f"--target={self._process.pid}",
+            *spaces,
+            "--preserve-credentials",
+            "--wd",
+        )
+
     def start_apply(self) -> Process:
         self._workspace.run("version")  # initialises, which may need the real network
         return self._workspace.spawn(
-            *("nsenter", f"--target={self._process.pid}", "--user", "--net", "--mount"),
-            *("--preserve-credentials", "--wd", tool(self._workspace.cli)),
+            *self.enter,
+            tool(self._workspace.cli),
             *("apply", "-json", "-auto-approve", "-parallelism=20"),
         )
 

@@ -16,8 +16,10 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 
 from harness import dependant, hcl
+from harness.dnsmasq import ZONE, Dnsmasq
 from harness.process import wait_until
 from harness.tools import BINARY_NAME, MAGIC_COOKIE, REPOSITORY
+from harness.waits import block
 from simulator import FromFirstRequest
 
 EXE = REPOSITORY / f"build/windows_amd64/{BINARY_NAME}.exe"
@@ -25,8 +27,8 @@ WINE = shlex.split(os.environ["WINE"])
 ONCE = ("--consecutive-successes", "1")
 
 
-def wine(program, *arguments):
-    command = [*WINE, f"/usr/lib/wine/{program}", *arguments]
+def wine(program, *arguments, inside=()):
+    command = [*inside, *WINE, f"/usr/lib/wine/{program}", *arguments]
     subprocess.run(command, check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 
 
@@ -34,14 +36,34 @@ def windows_path(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
+def start_wine(inside=()):
+    """Started by a provider, Wine's services would keep the CLI's pipes open."""
+    wine("wineserver64", "--persistent", inside=inside)
+    wine("wine64", "wineboot", inside=inside)
+
+
+def stop_wine():
+    wine("wineserver64", "--kill")
+    wine("wineserver64", "--wait")
+
+
 @pytest.fixture(scope="module", autouse=True)
 def wine_server():
-    """Started by a provider, Wine's services would keep the CLI's pipes open."""
     (REPOSITORY / "build/wine").mkdir(exist_ok=True)
-    wine("wineserver64", "--persistent")
-    wine("wine64", "wineboot")
+    start_wine()
     yield
-    wine("wineserver64", "--kill")
+    stop_wine()
+
+
+@pytest.fixture
+def dnsmasq(terraform):
+    """Wine's server makes the sockets, so it moves into the namespace too."""
+    resolver = Dnsmasq(terraform)
+    stop_wine()
+    start_wine(resolver.enter)
+    yield resolver
+    stop_wine()
+    start_wine()
 
 
 def test_it_needs_only_the_dlls_of_windows():
@@ -91,6 +113,18 @@ def test_a_directory_wait_and_a_sign_in(sim, workspace):
     started = workspace.apply().started()
     assert started >= sim.arrival(group.id, "graph")
     assert started >= sim.arrival(client.secret.id, "login")
+
+
+def test_a_dns_name(terraform, dnsmasq):
+    name = f"app.{ZONE}"
+    dnsmasq.publish({name: ["192.0.2.1"]})
+    check = block("dns", name=name, addresses=["10.0.0.0/8"])
+    terraform.write(f'resource "propagation_wait" "w" {{\n{check}}}')
+    apply = dnsmasq.start_apply()
+    wait_until(lambda: dnsmasq.queries(name) > 3)
+    dnsmasq.publish({name: ["10.0.0.4"]})
+    apply.wait(0)
+    assert terraform.state()["propagation_wait.w"]["evidence"][0]["misses"] >= 3
 
 
 def test_stable_principal(sim, workspace):
