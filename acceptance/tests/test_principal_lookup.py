@@ -49,7 +49,7 @@ def test_every_key_is_known_in_the_first_plan_and_refreshed_with_one_request(sim
     assert granted(workspace)["object"] == group.object_id
 
     sim.clear_log()
-    assert workspace.planned() == {}
+    assert workspace.planned("-parallelism=1") == {}  # or two keys may share a request
     assert len(sim.requests("graph")) == 5
     assert len(sim.requests("arm", path="/virtualMachines/")) == 1
     assert len(sim.requests("login", "POST")) == 2

@@ -28,7 +28,7 @@ def restore(sim, workspace, folder):
 def test_old_state_opens_whole_and_plans_nothing(sim, workspace, folder):
     restore(sim, workspace, folder)
     before = workspace.state()
-    plan = workspace.plan()
+    plan = workspace.plan("-parallelism=1")  # or both keys of the principal may share a request
     assert plan.changes == {} and not plan.json.get("resource_drift")
     for address, attributes in before.items():
         assert attributes.items() <= plan.change(address)["after"].items()
