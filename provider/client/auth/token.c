@@ -8,15 +8,17 @@
 #include "client/auth/renewal.h"
 
 #include <pthread.h>
+#include <stdatomic.h>
 
 #define TRY_OUT_REUSE_MS SECONDS(1)
 
-/* What is known about one resource. All but the gate is guarded by the cache's mutex. */
+/* What is known about one resource. All but the gate and `askers` is guarded by the cache's mutex.
+ */
 struct entry {
     struct entry *next;
     const char *resource;
-    struct gate gate; /* held while the login service is asked */
-    bool renewing;
+    struct gate gate;  /* held while the login service is asked */
+    atomic_int askers; /* those who have found a renewal due */
     struct renewal renewal;
     struct arena token_arena, latest_arena;
     struct token token;
@@ -80,14 +82,14 @@ static struct token token_copy(struct arena *arena, struct token token)
 }
 
 /* Copies out the token while it is valid, else the last failure. False if a renewal comes first. */
-static bool recall(struct probe *probe, struct entry *entry, struct token *token,
-                   struct finding *finding)
+static bool recall(struct probe *probe, struct entry *entry, bool another_renews,
+                   struct token *token, struct finding *finding)
 {
     struct token_cache *cache = probe->client->tokens;
     pthread_mutex_lock(&cache->mutex);
     int64_t now_ms = clock_now_ms();
     bool valid = entry->token.text && now_ms < entry->renewal.expires_ms;
-    bool settled = now_ms < entry->renewal.due_ms || (valid && entry->renewing);
+    bool settled = now_ms < entry->renewal.due_ms || (valid && another_renews);
     if (settled && valid)
         *token = token_copy(probe->arena, entry->token);
     if (settled)
@@ -125,10 +127,6 @@ static void remember(struct token_cache *cache, struct entry *entry, struct find
 static void renew(struct probe *probe, struct entry *entry)
 {
     struct token_cache *cache = probe->client->tokens;
-    pthread_mutex_lock(&cache->mutex);
-    entry->renewing = true;
-    pthread_mutex_unlock(&cache->mutex);
-
     struct grant grant = {0};
     struct finding finding =
         cache->tried_out ? exchange_credential(probe, cache->tried_out, entry->resource, &grant)
@@ -137,7 +135,6 @@ static void renew(struct probe *probe, struct entry *entry)
               finding.answer == ANSWER_YES ? "issued" : finding_describe(probe->arena, finding));
 
     pthread_mutex_lock(&cache->mutex);
-    entry->renewing = false;
     /* One waiter's cancellation says nothing to the others. */
     if (finding.answer == ANSWER_YES || !context_ended(probe->context))
         remember(cache, entry, finding, &grant);
@@ -148,11 +145,17 @@ struct finding token_get(struct probe *probe, const char *resource, struct token
 {
     struct entry *entry = entry_for(probe->client->tokens, resource);
     struct finding finding = FINDING_INTERRUPTED;
-    if (recall(probe, entry, token, &finding) || !gate_enter(&entry->gate, probe->context))
+    if (recall(probe, entry, false, token, &finding))
         return finding;
-    while (!recall(probe, entry, token, &finding) && !context_ended(probe->context))
-        renew(probe, entry);
-    gate_leave(&entry->gate);
+    /* While the token lasts, only the first to ask waits for its renewal. */
+    bool another_renews = entry->askers++ > 0;
+    if (!recall(probe, entry, another_renews, token, &finding) &&
+        gate_enter(&entry->gate, probe->context)) {
+        while (!recall(probe, entry, false, token, &finding) && !context_ended(probe->context))
+            renew(probe, entry);
+        gate_leave(&entry->gate);
+    }
+    entry->askers--;
     return finding;
 }
 
